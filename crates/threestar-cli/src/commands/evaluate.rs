@@ -1,0 +1,113 @@
+//! `threestar evaluate`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use threestar::measure::{Evaluation, Significance, evaluate};
+use threestar_io::{Comparison, Result, read_covers};
+
+use crate::console::{Console, counted, printable};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Arguments {
+    /// The found communities: a result folder, a memberships table or a .cmty file
+    found: PathBuf,
+
+    /// The true communities, in any of the same forms
+    truth: PathBuf,
+
+    /// Score only this type of node, such as left or right
+    #[arg(long = "type", value_name = "TYPE")]
+    node_type: Option<String>,
+
+    /// List each true community with the found ones that it pairs with
+    #[arg(long)]
+    pairs: bool,
+
+    /// The largest p-value at which two communities pair
+    #[arg(long, value_name = "P", default_value_t = Significance::default().level)]
+    p_value: f64,
+
+    /// Take that level as a false discovery rate, by Benjamini-Hochberg
+    #[arg(long)]
+    fdr: bool,
+}
+
+pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
+    let covers = read_covers(&arguments.found, &arguments.truth, arguments.node_type.as_deref())?;
+    let scores = evaluate(
+        &covers.found,
+        &covers.truth,
+        Significance { level: arguments.p_value, false_discovery: arguments.fdr },
+    )?;
+    let mut json = json!(scores);
+    json["true_nodes"] = covers.true_nodes.into();
+    json["found_nodes"] = covers.found_nodes.into();
+    json["common_nodes"] = covers.common_nodes.into();
+    json["true_communities"] = covers.true_names.len().into();
+    json["found_communities"] = covers.found_names.len().into();
+    if arguments.pairs {
+        let pairs = scores.pairs.iter().map(|pair| {
+            let mut json = json!(pair);
+            (json["truth"], json["found"]) =
+                (json!(covers.true_names[pair.truth]), json!(covers.found_names[pair.found]));
+            json
+        });
+        json["pairs"] = pairs.collect();
+    }
+    console.result(&json, || {
+        let mut lines = score_lines(&covers, &scores);
+        if arguments.pairs {
+            lines.extend(pair_lines(&covers, &scores));
+        }
+        lines
+    })
+}
+
+fn score_lines(covers: &Comparison, scores: &Evaluation) -> Vec<String> {
+    let coverage = format!(
+        "The truth covers {} in {}, and only those nodes are scored. The result names {} of them, among {} in {}.",
+        counted(covers.true_nodes, "node", "nodes"),
+        counted(covers.true_names.len(), "community", "communities"),
+        indicatif::HumanCount(covers.common_nodes as u64),
+        counted(covers.found_nodes, "node", "nodes"),
+        counted(covers.found_names.len(), "community", "communities"),
+    );
+    let measures = [
+        ("ONMI", Some(scores.onmi), "1 is a perfect match"),
+        ("F1", Some(scores.f1), "1 is a perfect match"),
+        ("membership error", scores.error, "the fraction of all shares that is misplaced"),
+        (
+            "recovery ratio",
+            Some(scores.recovery_ratio),
+            "true communities with a significant pair; many found ones flatter it",
+        ),
+        (
+            "error score",
+            Some(scores.error_score),
+            "the error over those pairs; few pairs flatter it",
+        ),
+    ];
+    let measures = measures
+        .into_iter()
+        .filter_map(|(name, value, meaning)| Some(format!("{name:<17}{:.4}  {meaning}", value?)));
+    [coverage, String::new()].into_iter().chain(measures).collect()
+}
+
+fn pair_lines(covers: &Comparison, scores: &Evaluation) -> Vec<String> {
+    let mut lines = vec![String::new(), "true\tfound\tcorrelation\tp_value\terror".to_owned()];
+    let mut pairs = scores.pairs.iter().peekable();
+    for (truth, name) in covers.true_names.iter().map(|name| printable(name)).enumerate() {
+        if pairs.peek().is_none_or(|pair| pair.truth != truth) {
+            lines.push(format!("{name}\t\t\t\t"));
+        }
+        while let Some(pair) = pairs.next_if(|pair| pair.truth == truth) {
+            let found = printable(&covers.found_names[pair.found]);
+            lines.push(format!(
+                "{name}\t{found}\t{:.4}\t{:.1e}\t{:.6}",
+                pair.correlation, pair.p_value, pair.error
+            ));
+        }
+    }
+    lines
+}

@@ -1,0 +1,6 @@
+//! A file for each command.
+
+pub(crate) mod demo;
+pub(crate) mod evaluate;
+pub(crate) mod fit;
+pub(crate) mod generate;

@@ -1,0 +1,73 @@
+//! The `threestar` command, as a function.
+
+mod choices;
+mod commands;
+mod console;
+mod fit_report;
+mod progress;
+
+use std::ffi::OsString;
+
+use clap::{Parser, Subcommand};
+use threestar_io::Error;
+
+use commands::{demo, evaluate, fit, generate};
+use console::Console;
+
+/// Find overlapping communities in graphs, by tensor methods
+#[derive(Debug, Parser)]
+#[command(name = "threestar", version, after_help = "Start with: threestar demo")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Print one JSON object in place of text for people
+    #[arg(long, global = true, help_heading = "General")]
+    json: bool,
+
+    /// The number of threads; the result does not depend on it [default: all cores]
+    #[arg(long, global = true, value_name = "T", help_heading = "General")]
+    threads: Option<usize>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Fit a bundled example and show the result
+    Demo(demo::Arguments),
+    /// Find the communities in an edge list
+    Fit(Box<fit::Arguments>),
+    /// Score found communities against known ones
+    Evaluate(evaluate::Arguments),
+    /// Make a network with known communities
+    #[command(subcommand)]
+    Generate(generate::Model),
+}
+
+/// Runs the command with these arguments, the program's name first, and returns its exit status:
+/// 0 done, 1 failed, 2 bad usage or input, 130 interrupted.
+///
+/// It handles Ctrl-C for the whole process, so call it once, as the process's only job.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let arguments = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments,
+        Err(usage) => {
+            usage.print().ok();
+            return usage.exit_code() as u8;
+        }
+    };
+    let console = Console::new(arguments.json);
+    let outcome = threestar::with_threads(arguments.threads, || match arguments.command {
+        Command::Demo(arguments) => demo::run(arguments, &console),
+        Command::Fit(arguments) => fit::run(*arguments, &console),
+        Command::Evaluate(arguments) => evaluate::run(arguments, &console),
+        Command::Generate(model) => generate::run(model, &console),
+    });
+    let Err(error) = outcome.unwrap_or_else(|error| Err(error.into())) else { return 0 };
+    console.progress.finish();
+    console.note(&format!("threestar: {error}"));
+    match error {
+        Error::Method(threestar::Error::Cancelled) => progress::INTERRUPTED,
+        _ if error.is_bad_input() => 2,
+        _ => 1,
+    }
+}

@@ -1,0 +1,7 @@
+//! The `threestar` command.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    ExitCode::from(threestar_cli::run(std::env::args_os()))
+}

@@ -1,0 +1,84 @@
+//! What the names in a header mean.
+
+const DIRECTED_PAIRS: [(&str, &str); 12] = [
+    ("source", "target"),
+    ("source", "destination"),
+    ("source", "dest"),
+    ("src", "dst"),
+    ("src", "dest"),
+    ("src", "tgt"),
+    ("from", "to"),
+    ("origin", "destination"),
+    ("sender", "receiver"),
+    ("sender", "recipient"),
+    ("citing", "cited"),
+    ("follower", "followee"),
+];
+
+const WEIGHTS: [&str; 11] = [
+    "weight",
+    "weights",
+    "value",
+    "count",
+    "rating",
+    "score",
+    "strength",
+    "plays",
+    "amount",
+    "frequency",
+    "w",
+];
+
+/// Things that a column of ids is often named after.
+const THINGS: [&str; 28] = [
+    "actor", "artist", "author", "book", "business", "customer", "doc", "document", "film",
+    "friend", "gene", "group", "id", "item", "left", "member", "movie", "name", "node", "paper",
+    "person", "product", "resource", "right", "tag", "term", "user", "word",
+];
+
+/// Letters and digits only, in lower case.
+fn fold(name: &str) -> String {
+    name.chars()
+        .filter(|character| character.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
+/// The name without the words that only say "this is an id": `FromNodeId` is `from`.
+fn role(name: &str) -> String {
+    let folded = fold(name);
+    let mut role = folded.as_str();
+    for suffix in ["id", "node", "name"] {
+        role = role.strip_suffix(suffix).filter(|rest| !rest.is_empty()).unwrap_or(role);
+    }
+    role.to_owned()
+}
+
+/// The columns of a pair of names such as `source` and `target`.
+pub(super) fn named_ends(names: &[String]) -> Option<[usize; 2]> {
+    let roles: Vec<String> = names.iter().map(|name| role(name)).collect();
+    let column = |wanted: &str| roles.iter().position(|role| role == wanted);
+    DIRECTED_PAIRS.iter().find_map(|(source, target)| Some([column(source)?, column(target)?]))
+}
+
+/// The common start of two names such as `author1` and `author2`, `node_a` and `node_b`, or `u` and `v`.
+pub(super) fn twin_stem<'a>(first: &'a str, second: &str) -> Option<&'a str> {
+    let endings = [("1", "2"), ("_a", "_b"), ("A", "B"), ("1_id", "2_id"), ("1Id", "2Id")];
+    let numbered = endings.iter().find_map(|(one, two)| {
+        let stem = first.strip_suffix(one).filter(|stem| stem.contains(char::is_alphabetic))?;
+        second.strip_suffix(two)?.eq_ignore_ascii_case(stem).then_some(stem)
+    });
+    numbered.or([("u", "v"), ("i", "j")].contains(&(first, second)).then_some(""))
+}
+
+/// The column that is named like a weight.
+pub(super) fn weight_column(names: &[String], ends: [usize; 2]) -> Option<usize> {
+    let others = || (0..names.len()).filter(|column| !ends.contains(column));
+    WEIGHTS.iter().find_map(|wanted| others().find(|&column| fold(&names[column]) == *wanted))
+}
+
+/// Whether `name` reads as the name of a column of ids, such as `movie` or `track_id`.
+pub(super) fn names_ids(name: &str) -> bool {
+    THINGS.contains(&role(name).as_str())
+        || ["_id", " id", "Id", "_ID", " ID"].iter().any(|ending| name.ends_with(ending))
+}

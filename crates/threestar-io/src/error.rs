@@ -1,0 +1,78 @@
+//! Errors that name the place and the cause.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+/// The result of a fallible operation in this crate.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a file could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file or folder that the caller named cannot be used.
+    #[error("{}{}: {cause}", path.display(), line.map_or(String::new(), |line| format!(", line {line}")))]
+    Input {
+        /// The file or folder.
+        path: PathBuf,
+        /// The line at fault, from 1.
+        line: Option<usize>,
+        /// What is wrong, and what would mend it.
+        cause: String,
+    },
+    /// The system refused a write.
+    #[error("could not write {}: {source}", path.display())]
+    Write {
+        /// What was being written.
+        path: PathBuf,
+        /// The system's reason.
+        source: std::io::Error,
+    },
+    /// The method failed, or was stopped.
+    #[error(transparent)]
+    Method(#[from] threestar::Error),
+}
+
+impl Error {
+    /// Whether the caller's data or options are at fault, rather than the machine.
+    pub fn is_bad_input(&self) -> bool {
+        match self {
+            Self::Input { .. } => true,
+            Self::Write { .. } => false,
+            Self::Method(error) => error.is_bad_input(),
+        }
+    }
+
+    /// Names `path` as the place of an error that its data caused.
+    pub fn in_file(path: &Path, error: threestar::Error) -> Self {
+        match error {
+            threestar::Error::InvalidInput(_) | threestar::Error::TooManyCommunities { .. } => {
+                Self::input(path, error)
+            }
+            _ => error.into(),
+        }
+    }
+
+    pub(crate) fn input(path: &Path, cause: impl Display) -> Self {
+        Self::Input { path: path.to_owned(), line: None, cause: cause.to_string() }
+    }
+
+    /// An error at byte `offset` of the file's `text`.
+    pub(crate) fn at(path: &Path, text: &str, offset: usize, cause: impl Display) -> Self {
+        let before = &text[..offset];
+        let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+        Self::Input { path: path.to_owned(), line: Some(breaks + 1), cause: cause.to_string() }
+    }
+
+    pub(crate) fn writing(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        |source| Self::Write { path: path.to_owned(), source }
+    }
+}
+
+/// A cell as a message shows it: quoted, escaped and short.
+pub(crate) fn quote(cell: &str) -> String {
+    match cell.char_indices().nth(40) {
+        Some((end, _)) => format!("{:?}...", &cell[..end]),
+        None => format!("{cell:?}"),
+    }
+}

@@ -1,0 +1,197 @@
+//! The model file: safetensors arrays, and one metadata key that holds JSON.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::Path;
+
+use bytemuck::Pod;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::{Deserialize, Serialize};
+use threestar::{Community, Ids, Kind, Learned, Model, ModelParts, Options, Rate, Shares};
+
+use crate::{Error, Result};
+
+/// The version of the model format that is written. Every earlier one can be read.
+pub const MODEL_FORMAT: u32 = 1;
+
+pub(crate) const MODEL_FILE: &str = "model.safetensors";
+
+/// With a single key, the header's bytes do not depend on the order of a hash map.
+const METADATA_KEY: &str = "threestar";
+
+#[derive(Serialize, Deserialize)]
+struct Metadata {
+    format: u32,
+    kind: Kind,
+    options: Options,
+    learned: Option<Learned>,
+}
+
+/// A type that safetensors can hold.
+pub(crate) trait Element: Pod {
+    const DTYPE: Dtype;
+}
+
+macro_rules! elements {
+    ($($rust:ty => $dtype:ident),*) => { $(impl Element for $rust { const DTYPE: Dtype = Dtype::$dtype; })* };
+}
+elements!(u8 => U8, u32 => U32, u64 => U64, f32 => F32, f64 => F64);
+
+/// Named one-dimensional arrays, on their way to a file.
+#[derive(Default)]
+pub(crate) struct Arrays(Vec<(String, Dtype, usize, Box<dyn Bytes>)>);
+
+trait Bytes {
+    fn bytes(&self) -> &[u8];
+}
+
+impl<T: Pod> Bytes for Vec<T> {
+    fn bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(self)
+    }
+}
+
+impl Arrays {
+    pub fn add<T: Element>(&mut self, name: &str, values: impl IntoIterator<Item = T>) {
+        let values: Vec<T> = values.into_iter().collect();
+        self.0.push((name.to_owned(), T::DTYPE, values.len(), Box::new(values)));
+    }
+
+    /// Adds where each of some consecutive runs starts, and where the last ends.
+    pub fn add_offsets(&mut self, name: &str, lengths: impl Iterator<Item = usize>) {
+        let ends = lengths.scan(0, |end, length| {
+            *end += length as u64;
+            Some(*end)
+        });
+        self.add(name, std::iter::once(0).chain(ends));
+    }
+
+    pub fn write(&self, path: &Path, metadata: &impl Serialize) -> io::Result<()> {
+        let metadata = HashMap::from([(METADATA_KEY.to_owned(), serde_json::to_string(metadata)?)]);
+        let views = self.0.iter().map(|(name, dtype, length, values)| {
+            Ok((name, TensorView::new(*dtype, vec![*length], values.bytes())?))
+        });
+        let bytes = views
+            .collect::<std::result::Result<Vec<_>, _>>()
+            .and_then(|views| safetensors::serialize(views, Some(metadata)));
+        std::fs::write(path, bytes.map_err(io::Error::other)?)
+    }
+}
+
+pub(crate) fn write_model(path: &Path, model: &Model) -> io::Result<()> {
+    let mut arrays = Arrays::default();
+    for (name, ids) in model.kind.types().iter().zip(&model.ids) {
+        arrays.add(&format!("ids.{name}.bytes"), ids.iter().collect::<String>().into_bytes());
+        arrays.add_offsets(&format!("ids.{name}.offsets"), ids.iter().map(str::len));
+    }
+    arrays.add_offsets("shares.offsets", model.shares.rows().map(<[_]>::len));
+    arrays.add("shares.community", model.shares.rows().flatten().map(|entry| entry.0));
+    arrays.add("shares.weight", model.shares.rows().flatten().map(|entry| entry.1));
+    arrays.add("nodes.degree", model.degrees.iter().copied());
+    arrays.add("nodes.strength", model.strengths.iter().copied());
+    arrays.add("communities.size", model.communities.iter().map(|community| community.size as u64));
+    arrays.add("communities.mass", model.communities.iter().map(|community| community.mass));
+    arrays
+        .add("communities.internal", model.communities.iter().map(|community| community.internal));
+    arrays.add("communities.lift", model.communities.iter().map(|community| community.lift));
+    arrays.add("connectivity.source", model.connectivity.iter().map(|rate| rate.source));
+    arrays.add("connectivity.target", model.connectivity.iter().map(|rate| rate.target));
+    arrays.add("connectivity.rate", model.connectivity.iter().map(|rate| rate.rate));
+    let (options, learned) = (model.options.clone(), model.learned.clone());
+    arrays.write(path, &Metadata { format: MODEL_FORMAT, kind: model.kind, options, learned })
+}
+
+/// Opens the model in a result folder, or a model file on its own.
+pub fn read_model(path: &Path) -> Result<Model> {
+    let path = if path.is_dir() { path.join(MODEL_FILE) } else { path.to_owned() };
+    let bytes = std::fs::read(&path).map_err(|cause| Error::input(&path, cause))?;
+    decode(&bytes).map_err(|cause| Error::input(&path, format!("cannot open this model: {cause}")))
+}
+
+type Decoded<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn decode(bytes: &[u8]) -> Decoded<Model> {
+    let header = SafeTensors::read_metadata(bytes)?.1;
+    let json = header
+        .metadata()
+        .as_ref()
+        .and_then(|keys| keys.get(METADATA_KEY))
+        .ok_or("threestar did not write it")?;
+    let json: serde_json::Value = serde_json::from_str(json)?;
+    if let Some(format) = json["format"].as_u64().filter(|&format| format > MODEL_FORMAT.into()) {
+        return Err(format!(
+            "it has format {format}, and this version reads up to {MODEL_FORMAT}: upgrade threestar"
+        )
+        .into());
+    }
+    let Metadata { kind, options, learned, .. } = serde_json::from_value(json)?;
+    let file = Stored(SafeTensors::deserialize(bytes)?);
+
+    let ids = kind.types().iter().map(|name| {
+        let text = file.array::<u8>(&format!("ids.{name}.bytes"))?;
+        let ids = file.runs(&format!("ids.{name}.offsets"), &text)?.into_iter().map(str::from_utf8);
+        Ok(ids.collect::<std::result::Result<Ids, _>>()?)
+    });
+    let sizes = file.array::<u64>("communities.size")?;
+    let measure = |name: &str| file.beside::<f64>(&format!("communities.{name}"), sizes.len());
+    let (masses, internals, lifts) = (measure("mass")?, measure("internal")?, measure("lift")?);
+    let community = |c: usize| Community {
+        size: sizes[c] as usize,
+        mass: masses[c],
+        internal: internals[c],
+        lift: lifts[c],
+    };
+
+    let communities = file.array::<u32>("shares.community")?;
+    let weights = file.beside::<f32>("shares.weight", communities.len())?;
+    let entries: Vec<_> = communities.into_iter().zip(weights).collect();
+    let rows = file.runs("shares.offsets", &entries)?;
+    let entries = rows.iter().zip(0..).flat_map(|(row, node)| {
+        row.iter().map(move |&(community, weight)| (node, community, weight))
+    });
+
+    let rates = file.array::<f64>("connectivity.rate")?;
+    let end = |name: &str| file.beside::<u32>(&format!("connectivity.{name}"), rates.len());
+    let pairs = end("source")?.into_iter().zip(end("target")?);
+    Ok(Model::try_from(ModelParts {
+        kind,
+        ids: ids.collect::<Decoded<_>>()?,
+        shares: Shares::new(rows.len(), sizes.len(), entries.collect())?,
+        degrees: file.array("nodes.degree")?,
+        strengths: file.array("nodes.strength")?,
+        communities: (0..sizes.len()).map(community).collect(),
+        connectivity: pairs
+            .zip(rates)
+            .map(|((source, target), rate)| Rate { source, target, rate })
+            .collect(),
+        options,
+        learned,
+    })?)
+}
+
+struct Stored<'a>(SafeTensors<'a>);
+
+impl Stored<'_> {
+    fn array<T: Element>(&self, name: &str) -> Decoded<Vec<T>> {
+        let view = self.0.tensor(name)?;
+        if view.dtype() != T::DTYPE {
+            return Err(format!("{name} has the wrong type").into());
+        }
+        Ok(bytemuck::pod_collect_to_vec(view.data()))
+    }
+
+    /// An array that must be as long as another.
+    fn beside<T: Element>(&self, name: &str, length: usize) -> Decoded<Vec<T>> {
+        Some(self.array(name)?)
+            .filter(|values| values.len() == length)
+            .ok_or_else(|| format!("{name} has the wrong length").into())
+    }
+
+    /// `values`, cut at the offsets in the array `name`.
+    fn runs<'v, T>(&self, name: &str, values: &'v [T]) -> Decoded<Vec<&'v [T]>> {
+        let offsets = self.array::<u64>(name)?;
+        let runs = offsets.windows(2).map(|ends| values.get(ends[0] as usize..ends[1] as usize));
+        runs.collect::<Option<_>>().ok_or_else(|| format!("{name} is out of range").into())
+    }
+}

@@ -1,0 +1,212 @@
+//! Sparse counts, laid out so that most nodes take one read of half a cache line.
+
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+use super::block::{Block, CHUNK};
+use super::buffer::Buffer;
+use super::network::CpuNetwork;
+use crate::backend::{Links, ReadOff};
+use crate::{Result, Shares};
+
+pub(super) const GROUP: usize = 4;
+
+/// A community's number plus one. Slot 0 pads a group, so zeroed memory is a row with no counts.
+pub(super) type Slot = u16;
+
+/// Up to four of a node's counts.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Group {
+    pub slots: [Slot; GROUP],
+    pub counts: [f32; GROUP],
+    /// In a node's first group, the weight that communities explain, before any discount.
+    explained: f32,
+    /// One more than the position of the next group in its chunk's overflow, or 0.
+    next: u32,
+}
+
+/// Each node's counts: a first group at a known place, and any more in a chain.
+#[derive(Debug)]
+pub struct Counts {
+    pub(super) k: usize,
+    pub(super) first: Buffer<Group>,
+    overflow: Vec<Vec<Group>>,
+}
+
+/// Writes the rows of one chunk, in order.
+pub(super) struct ChunkWriter<'a> {
+    first: std::slice::IterMut<'a, Group>,
+    overflow: &'a mut Vec<Group>,
+}
+
+impl ChunkWriter<'_> {
+    pub fn rows_left(&self) -> usize {
+        self.first.len()
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, entries: &[(Slot, f32)], explained: f32) {
+        let mut group = self.first.next().expect("a chunk is written once");
+        *group = Group { explained, ..Group::zeroed() };
+        let stored = self.overflow.len();
+        for (index, entries) in entries.chunks(GROUP).enumerate() {
+            if index > 0 {
+                group.next = (stored + index) as u32;
+                group = self.overflow.push_mut(Group::zeroed());
+            }
+            for (at, &(slot, count)) in entries.iter().enumerate() {
+                (group.slots[at], group.counts[at]) = (slot, count);
+            }
+        }
+    }
+}
+
+impl Counts {
+    pub(super) fn empty(rows: usize, k: usize) -> Result<Self> {
+        Ok(Self {
+            k,
+            first: Buffer::zeroed(rows)?,
+            overflow: vec![Vec::new(); rows.div_ceil(CHUNK)],
+        })
+    }
+
+    /// A writer for each chunk of rows, which replaces what they held.
+    pub(super) fn writers(&mut self) -> impl IndexedParallelIterator<Item = ChunkWriter<'_>> {
+        self.first.par_chunks_mut(CHUNK).zip(&mut self.overflow).map(|(first, overflow)| {
+            overflow.clear();
+            ChunkWriter { first: first.iter_mut(), overflow }
+        })
+    }
+
+    /// Counts whose rows `fill` lists, returning the weight that they explain.
+    fn from_rows(
+        rows: usize,
+        k: usize,
+        fill: impl Fn(usize, &mut Vec<(Slot, f32)>) -> f32 + Sync,
+    ) -> Result<Self> {
+        let mut counts = Self::empty(rows, k)?;
+        counts.writers().enumerate().for_each_init(Vec::new, |entries, (chunk, mut writer)| {
+            for row in (chunk * CHUNK..).take(writer.rows_left()) {
+                entries.clear();
+                let explained = fill(row, entries);
+                writer.push(entries, explained);
+            }
+        });
+        Ok(counts)
+    }
+
+    /// The group that follows `group` in the chain of `row`.
+    #[inline(always)]
+    pub(super) fn next(&self, row: usize, group: &Group) -> Option<&Group> {
+        let position = group.next.checked_sub(1)?;
+        Some(&self.overflow[row / CHUNK][position as usize])
+    }
+
+    /// Calls `visit` with each community of `row` and its count.
+    #[inline(always)]
+    pub(super) fn visit(&self, row: usize, mut visit: impl FnMut(usize, f32)) {
+        let mut next = Some(&self.first[row]);
+        while let Some(group) = next {
+            for (&slot, &count) in
+                group.slots.iter().zip(&group.counts).take_while(|entry| *entry.0 != 0)
+            {
+                visit(usize::from(slot) - 1, count);
+            }
+            next = self.next(row, group);
+        }
+    }
+
+    pub(super) fn read_off(network: &CpuNetwork, scores: &[&Block], rule: ReadOff) -> Result<Self> {
+        let types = &network.outline.types;
+        Self::from_rows(network.adjacency.pattern.height(), scores[0].columns, |node, entries| {
+            let side = types.partition_point(|nodes| nodes.end <= node);
+            let Some(scores) = scores.get(side) else { return 0.0 };
+            let scores = scores.row(node - types[side].start);
+            let weight: f32 = network.adjacency.row(node).map(|entry| entry.1).sum();
+            let (largest, positive) = largest_and_positive_sum(scores);
+            if !(largest >= f32::MIN_POSITIVE && weight > 0.0) {
+                return 0.0;
+            }
+            let least = (rule.floor * largest)
+                .max(rule.least_count * positive / weight)
+                .clamp(f32::MIN_POSITIVE, largest);
+            entries.extend(
+                (1..=Slot::MAX).zip(scores.iter().copied()).filter(|entry| entry.1 >= least),
+            );
+            let kept: f32 = entries.iter().map(|entry| entry.1).sum();
+            entries.iter_mut().for_each(|entry| entry.1 = entry.1 / kept * weight);
+            weight
+        })
+    }
+
+    /// For each leaf, the counts that it offers a neighbour through `links`.
+    pub(super) fn offers(&self, links: &Links) -> Result<Self> {
+        let nodes = self.first.len();
+        Self::from_rows(nodes * links.partners.len(), self.k, |leaf, entries| {
+            self.visit(leaf % nodes, |community, count| {
+                let partners = links.partners[leaf / nodes][community].iter();
+                entries.extend(
+                    partners.map(|&(partner, fraction)| (partner as Slot + 1, fraction * count)),
+                );
+            });
+            entries.sort_by_key(|entry| entry.0);
+            entries.dedup_by(|later, earlier| {
+                let same = later.0 == earlier.0;
+                earlier.1 += if same { later.1 } else { 0.0 };
+                same
+            });
+            0.0
+        })
+    }
+
+    pub(super) fn totals(&self) -> Vec<f64> {
+        const CHUNKS_PER_PIECE: usize = 64;
+        let pieces = self
+            .first
+            .par_chunks(CHUNK * CHUNKS_PER_PIECE)
+            .zip(self.overflow.par_chunks(CHUNKS_PER_PIECE));
+        let sums = pieces.map(|(first, overflow)| {
+            let mut sums = vec![[0.0; GROUP]; self.k + 1];
+            for group in first.iter().chain(overflow.iter().flatten()) {
+                (0..GROUP).for_each(|at| {
+                    sums[usize::from(group.slots[at])][at] += f64::from(group.counts[at])
+                });
+            }
+            sums
+        });
+        let sums: Vec<_> = sums.collect();
+        (1..=self.k).map(|slot| sums.iter().flat_map(|piece| piece[slot]).sum()).collect()
+    }
+
+    pub(super) fn upload(counts: &Shares) -> Result<Self> {
+        Self::from_rows(counts.node_count(), counts.k(), |node, entries| {
+            entries.extend(
+                counts.row(node).iter().map(|&(community, count)| (community as Slot + 1, count)),
+            );
+            entries.iter().map(|entry| entry.1).sum()
+        })
+    }
+
+    pub(super) fn download(&self) -> (Shares, Vec<f32>) {
+        let counts = Shares::from_rows(self.first.len(), self.k, |node, entries| {
+            self.visit(node, |community, count| entries.push((community as u32, count)));
+        });
+        (counts, self.first.iter().map(|group| group.explained).collect())
+    }
+}
+
+/// Eight running values at a time, which the compiler can keep in vectors.
+fn largest_and_positive_sum(scores: &[f32]) -> (f32, f32) {
+    let (mut largest, mut sums) = ([0.0f32; 8], [0.0f32; 8]);
+    let mut take = |scores: &[f32]| {
+        for ((largest, sum), &score) in largest.iter_mut().zip(&mut sums).zip(scores) {
+            *largest = if score > *largest { score } else { *largest };
+            *sum += if score > 0.0 { score } else { 0.0 };
+        }
+    };
+    let (whole, rest) = scores.as_chunks::<8>();
+    whole.iter().for_each(|eight| take(eight));
+    take(rest);
+    (largest.into_iter().fold(0.0, f32::max), sums.iter().sum())
+}

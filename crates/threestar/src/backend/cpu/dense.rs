@@ -1,0 +1,166 @@
+//! Operations on tall blocks, as a matrix product for each chunk of rows.
+
+use std::ops::Range;
+
+use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::{Accum, Mat, MatMut, MatRef, Par, unzip, zip};
+use rayon::prelude::*;
+
+use super::Cpu;
+use super::block::{Block, CHUNK, view_mut};
+use crate::Result;
+use crate::backend::{Blocks, Key};
+
+impl Blocks for Cpu<'_> {
+    type Block = Block;
+
+    fn shape(&self, block: &Block) -> (usize, usize) {
+        (block.rows, block.columns)
+    }
+
+    fn zeros(&self, rows: usize, columns: usize) -> Result<Block> {
+        Block::zeros(rows, columns)
+    }
+
+    fn random(&self, rows: usize, columns: usize, key: Key) -> Result<Block> {
+        Block::from_rows(rows, columns, |row, values| {
+            let key = key.child(row);
+            for (index, four) in values.chunks_mut(4).enumerate() {
+                let draws: [i16; 4] = bytemuck::cast(key.bits(index));
+                four.iter_mut()
+                    .zip(draws)
+                    .for_each(|(value, draw)| *value = f32::from(draw) / 32768.0);
+            }
+        })
+    }
+
+    fn upload(&self, values: MatRef<f32>) -> Result<Block> {
+        Block::from_rows(values.nrows(), values.ncols(), |row, out| {
+            out.iter_mut().zip(values.row(row).iter()).for_each(|(out, value)| *out = *value);
+        })
+    }
+
+    fn gather(&self, block: &Block, rows: &[usize]) -> Result<Mat<f64>> {
+        Ok(Mat::from_fn(rows.len(), block.columns, |i, j| block.row(rows[i])[j].into()))
+    }
+
+    fn join(&self, blocks: &[&Block]) -> Result<Block> {
+        let columns = blocks.iter().map(|block| block.columns).sum();
+        Block::from_rows(blocks[0].rows, columns, |row, out| {
+            let values = blocks.iter().flat_map(|block| block.row(row));
+            out.iter_mut().zip(values).for_each(|(out, value)| *out = *value);
+        })
+    }
+
+    fn cross(&self, a: &Block, b: &Block) -> Result<Mat<f64>> {
+        self.sum_over_rows(0..a.rows, (a.columns, b.columns), |rows, sum| {
+            matmul(sum, Accum::Add, a.view(rows.clone()).transpose(), b.view(rows), 1.0, Par::Seq);
+        })
+    }
+
+    fn gram(&self, a: &Block, weights: Option<&Block>) -> Result<Mat<f64>> {
+        let lower = self.sum_over_rows(0..a.rows, (a.columns, a.columns), |rows, sum| {
+            let left = a.view(rows.clone()).transpose();
+            let weighted =
+                weights.map(|weights| left * weights.view(rows.clone()).col(0).as_diagonal());
+            triangular::matmul(
+                sum,
+                BlockStructure::TriangularLower,
+                Accum::Add,
+                weighted.as_ref().map_or(left, Mat::as_ref),
+                BlockStructure::Rectangular,
+                a.view(rows),
+                BlockStructure::Rectangular,
+                1.0,
+                Par::Seq,
+            );
+        })?;
+        Ok(Mat::from_fn(a.columns, a.columns, |i, j| lower[(i.max(j), i.min(j))]))
+    }
+
+    fn transform(&self, block: &mut Block, matrix: MatRef<f64>) -> Result<()> {
+        let (stride, before, after) = (block.stride, block.columns, matrix.ncols());
+        let transposed = narrow(matrix.transpose());
+        block.values.par_chunks_mut(CHUNK * stride).try_for_each_init(Vec::new, |old, chunk| {
+            self.observer.proceed()?;
+            chunk.clone_into(old);
+            let (new, old) = (view_mut(chunk, stride, after), view_mut(old, stride, before));
+            matmul(
+                new.transpose_mut(),
+                Accum::Replace,
+                &transposed,
+                old.transpose(),
+                1.0,
+                Par::Seq,
+            );
+            Ok(())
+        })?;
+        block.columns = after;
+        Ok(())
+    }
+
+    fn sample(
+        &self,
+        block: &Block,
+        weights: Option<&Block>,
+        count: usize,
+        key: Key,
+    ) -> Result<Block> {
+        super::sample::sample(block, weights, count, key)
+    }
+
+    fn contract(
+        &self,
+        views: &[Block],
+        rows: Range<usize>,
+        vectors: MatRef<f64>,
+    ) -> Result<Mat<f64>> {
+        let transposed = narrow(vectors.transpose());
+        let count = views.len();
+        let sum =
+            self.sum_over_rows(rows, (vectors.nrows(), vectors.ncols()), |rows, mut sum| {
+                let stars: Vec<_> =
+                    views.iter().map(|view| view.view(rows.clone()).transpose()).collect();
+                let dots: Vec<Mat<f32>> = stars.iter().map(|view| &transposed * view).collect();
+                for (index, view) in stars.iter().enumerate() {
+                    let (second, third) = (&dots[(index + 1) % count], &dots[(index + 2) % count]);
+                    let both = zip!(second, third).map(|unzip!(second, third)| second * third);
+                    matmul(sum.as_mut(), Accum::Add, view, both.transpose(), 1.0, Par::Seq);
+                }
+            })?;
+        Ok(sum / count as f64)
+    }
+}
+
+impl Cpu<'_> {
+    /// Adds up what `add` makes of each chunk of `rows`: in f32 within a chunk, in f64 across them.
+    fn sum_over_rows(
+        &self,
+        rows: Range<usize>,
+        (height, width): (usize, usize),
+        add: impl Fn(Range<usize>, MatMut<f32>) + Sync,
+    ) -> Result<Mat<f64>> {
+        // Each piece holds a sum of its own, so large matrices get few pieces.
+        let pieces = ((1 << 22) / (height * width).max(1)).clamp(4, 64);
+        let piece_rows = rows.len().div_ceil(pieces).max(1).next_multiple_of(CHUNK);
+        let sums = rows.clone().into_par_iter().step_by(piece_rows).map(|first| {
+            let end = (first + piece_rows).min(rows.end);
+            let (mut sum, mut part) = (Mat::<f64>::zeros(height, width), Mat::zeros(height, width));
+            for start in (first..end).step_by(CHUNK) {
+                self.observer.proceed()?;
+                add(start..(start + CHUNK).min(end), part.as_mut());
+                zip!(&mut sum, &mut part)
+                    .for_each(|unzip!(sum, part)| *sum += f64::from(std::mem::take(part)));
+            }
+            Ok(sum)
+        });
+        let mut total = Mat::zeros(height, width);
+        sums.collect::<Result<Vec<_>>>()?.iter().for_each(|sum| total += sum);
+        Ok(total)
+    }
+}
+
+fn narrow(matrix: MatRef<f64>) -> Mat<f32> {
+    Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(i, j)] as f32)
+}

@@ -1,0 +1,54 @@
+//! The CPU back end: threads from rayon, and vector instructions chosen at run time.
+//!
+//! Work is cut into pieces whose bounds depend only on the data, and partial sums are added in
+//! order, so any number of threads gives the same bytes.
+
+mod block;
+mod buffer;
+mod counts;
+mod dense;
+mod network;
+mod pairs;
+mod product;
+mod sample;
+mod sparse;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+use pulp::Arch;
+
+pub use block::Block;
+pub use counts::Counts;
+pub use network::CpuNetwork;
+pub use sparse::Sparse;
+pub use sweep::EdgeMemory;
+
+use crate::Observer;
+
+/// The back end that works in this process's memory, on rayon's current pool.
+#[derive(Clone, Copy)]
+pub struct Cpu<'a> {
+    arch: Arch,
+    observer: &'a dyn Observer,
+}
+
+impl<'a> Cpu<'a> {
+    /// A back end that uses the widest vector instructions at hand, and stops when `observer` asks.
+    pub fn new(observer: &'a dyn Observer) -> Self {
+        Self { arch: Arch::new(), observer }
+    }
+}
+
+/// Starts loading a cache line that will soon be read.
+#[inline(always)]
+fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64, and a prefetch does not fault on any address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

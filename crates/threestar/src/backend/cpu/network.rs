@@ -1,0 +1,100 @@
+//! A network as the CPU back end holds it.
+
+use super::sparse::Sparse;
+use super::{Counts, Cpu, EdgeMemory};
+use crate::backend::{Networks, Outline, ReadOff, SweepRules, SweepTally, Sweeps};
+use crate::network::{as_counts, components};
+use crate::threads::offsets;
+use crate::{Ids, Kind, Network, Result, Shares};
+
+/// A network whose weights are in units of a typical edge.
+#[derive(Debug)]
+pub struct CpuNetwork {
+    pub(super) outline: Outline,
+    pub(super) adjacency: Sparse,
+}
+
+impl Cpu<'_> {
+    /// Takes `network` in. Its adjacency is shared, not copied.
+    pub fn load(&self, network: &Network) -> Result<CpuNetwork> {
+        let (kind, pattern) = (network.kind(), &network.adjacency);
+        let counts = network.weights.as_deref().map(as_counts);
+        let adjacency =
+            Sparse::from_rows(pattern.clone(), kind != Kind::Directed, |row, out| match &counts {
+                Some(counts) => out.copy_from_slice(&counts[pattern.span(row)]),
+                None => out.fill(1.0),
+            })?;
+        let types = offsets(network.ids().iter().map(Ids::len))
+            .windows(2)
+            .map(|ends| ends[0]..ends[1])
+            .collect();
+        Ok(CpuNetwork { outline: Outline { kind, types, edges: network.edge_count() }, adjacency })
+    }
+}
+
+impl Networks for Cpu<'_> {
+    type Network = CpuNetwork;
+
+    fn outline(&self, network: &CpuNetwork) -> Outline {
+        network.outline.clone()
+    }
+
+    fn adjacency<'n>(&self, network: &'n CpuNetwork) -> &'n Sparse {
+        &network.adjacency
+    }
+
+    fn components(&self, network: &CpuNetwork) -> Result<Vec<u32>> {
+        Ok(components(&network.adjacency.pattern, network.outline.kind))
+    }
+}
+
+impl Sweeps for Cpu<'_> {
+    type Counts = Counts;
+    type EdgeMemory = EdgeMemory;
+
+    fn read_off(
+        &self,
+        network: &CpuNetwork,
+        scores: &[&Self::Block],
+        rule: ReadOff,
+    ) -> Result<Counts> {
+        Counts::read_off(network, scores, rule)
+    }
+
+    fn edge_memory(&self, network: &CpuNetwork) -> Result<EdgeMemory> {
+        EdgeMemory::new(network)
+    }
+
+    fn sweep(
+        &self,
+        network: &CpuNetwork,
+        counts: &mut Counts,
+        memory: &mut EdgeMemory,
+        rules: &SweepRules,
+    ) -> Result<SweepTally> {
+        super::sweep::sweep(self, network, counts, memory, rules)
+    }
+
+    fn totals(&self, counts: &Counts) -> Result<Vec<f64>> {
+        Ok(counts.totals())
+    }
+
+    fn pair_weights(
+        &self,
+        network: &CpuNetwork,
+        counts: &Counts,
+        lifts: &[(u32, u32, f64)],
+        background: f64,
+        stride: usize,
+    ) -> Result<Vec<(u32, u32, f64)>> {
+        super::pairs::pair_weights(self, network, counts, lifts, background, stride)
+    }
+
+    fn upload_counts(&self, counts: &Shares) -> Result<Counts> {
+        Counts::upload(counts)
+    }
+
+    fn download(&self, counts: &Counts) -> Result<(Shares, Vec<f32>)> {
+        Ok(counts.download())
+    }
+}

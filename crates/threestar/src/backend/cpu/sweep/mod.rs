@@ -1,0 +1,91 @@
+//! The refinement sweep. Each node pulls from its neighbours into a second buffer, so nothing is
+//! shared between threads and the order of work does not matter.
+
+mod kernel;
+
+use rayon::prelude::*;
+
+use super::block::CHUNK;
+use super::buffer::Buffer;
+use super::network::CpuNetwork;
+use super::{Counts, Cpu};
+use crate::Result;
+use crate::backend::{SweepRules, SweepTally};
+use crate::threads::split_rows;
+
+/// For each end of each edge, its two largest shares of the last sweep: the upper half of the
+/// share's f32, above its community's slot. The rest of an edge is too thin to need leaving out.
+#[derive(Debug)]
+pub struct EdgeMemory {
+    shares: [Buffer<u32>; 2],
+    /// The counts of two sweeps ago, whose room the next sweep writes into.
+    spare: Option<Counts>,
+}
+
+impl EdgeMemory {
+    pub(super) fn new(network: &CpuNetwork) -> Result<Self> {
+        let ends = network.adjacency.pattern.columns.len();
+        Ok(Self { shares: [Buffer::zeroed(ends)?, Buffer::zeroed(ends)?], spare: None })
+    }
+}
+
+/// What a sweep reads.
+struct Inputs<'a> {
+    network: &'a CpuNetwork,
+    counts: &'a Counts,
+    offers: &'a Counts,
+    rules: &'a SweepRules,
+    /// For each slot, one over the community's size, and its echo.
+    factors: Vec<[f32; 2]>,
+}
+
+pub(super) fn sweep(
+    cpu: &Cpu,
+    network: &CpuNetwork,
+    counts: &mut Counts,
+    memory: &mut EdgeMemory,
+    rules: &SweepRules,
+) -> Result<SweepTally> {
+    let pattern = &network.adjacency.pattern;
+    let offers = rules.links.as_ref().map(|links| counts.offers(links)).transpose()?;
+    let echo = |community: usize| rules.links.as_ref().map_or(1.0, |links| links.echo[community]);
+    let factors =
+        rules.sizes.iter().enumerate().map(|(community, size)| [1.0 / size, echo(community)]);
+    let factors = std::iter::once([0.0; 2]).chain(factors).collect();
+    let inputs =
+        Inputs { network, counts, offers: offers.as_ref().unwrap_or(counts), rules, factors };
+
+    let mut next =
+        memory.spare.take().map_or_else(|| Counts::empty(pattern.height(), counts.k), Ok)?;
+    let [largest, second] =
+        memory.shares.each_mut().map(|shares| split_rows(shares, &pattern.offsets, CHUNK));
+    let tallies = next.writers().zip(largest).zip(second).enumerate().map(
+        |(chunk, ((writer, largest), second))| {
+            cpu.observer.proceed()?;
+            let memory = [largest, second];
+            Ok(cpu.arch.dispatch(kernel::Chunk {
+                inputs: &inputs,
+                first_node: chunk * CHUNK,
+                memory,
+                writer,
+            }))
+        },
+    );
+    let tallies = tallies.collect::<Result<Vec<_>>>()?;
+    memory.spare = Some(std::mem::replace(counts, next));
+
+    let types = rules.priors.len();
+    let mut sum = SweepTally {
+        prior_used: vec![0.0; types],
+        prior_expected: vec![0.0; types],
+        ..Default::default()
+    };
+    for (side, tally) in tallies.iter().flat_map(|chunk| chunk.iter().enumerate()) {
+        sum.weight += f64::from(tally.weight);
+        sum.background += f64::from(tally.background);
+        sum.log_lift += f64::from(tally.log_lift);
+        sum.prior_used[side] += f64::from(tally.prior_used);
+        sum.prior_expected[side] += f64::from(tally.prior_expected);
+    }
+    Ok(sum)
+}

@@ -1,0 +1,217 @@
+//! The hardware seam.
+//!
+//! All work that grows with the network is one of the operations here, on opaque handles that a
+//! back end may keep wherever it likes. The method is written once, against these traits, and
+//! itself handles only k x k matrices and a few numbers per node. Every operation can fail, and
+//! fails with [`Error::Cancelled`](crate::Error::Cancelled) when asked to stop.
+//!
+//! A back end's results must not depend on how it divides the work.
+
+pub mod cpu;
+mod rules;
+
+use std::ops::Range;
+
+use faer::{Mat, MatRef};
+
+pub use crate::random::Key;
+pub use rules::{Links, ReadOff, SweepRules, SweepTally};
+
+use crate::{Kind, Result, Shares};
+
+/// Tall dense blocks, with a row per node or leaf and about k columns.
+pub trait Blocks {
+    /// A tall block of f32.
+    type Block;
+
+    /// The block's numbers of rows and columns.
+    fn shape(&self, block: &Self::Block) -> (usize, usize);
+
+    /// A block of zeros.
+    fn zeros(&self, rows: usize, columns: usize) -> Result<Self::Block>;
+
+    /// A block of independent values of mean zero, each a function of `key`, row and column.
+    fn random(&self, rows: usize, columns: usize, key: Key) -> Result<Self::Block>;
+
+    /// A block with the given values.
+    fn upload(&self, values: MatRef<f32>) -> Result<Self::Block>;
+
+    /// Some rows of `block`, on the host.
+    fn gather(&self, block: &Self::Block, rows: &[usize]) -> Result<Mat<f64>>;
+
+    /// Blocks of one height, side by side.
+    fn join(&self, blocks: &[&Self::Block]) -> Result<Self::Block>;
+
+    /// a' b.
+    fn cross(&self, a: &Self::Block, b: &Self::Block) -> Result<Mat<f64>>;
+
+    /// a' diag(weights) a, where `weights` has one column.
+    fn gram(&self, a: &Self::Block, weights: Option<&Self::Block>) -> Result<Mat<f64>>;
+
+    /// Replaces `block` by `block` times `matrix`, which has no more columns than rows.
+    fn transform(&self, block: &mut Self::Block, matrix: MatRef<f64>) -> Result<()>;
+
+    /// About `count` rows in random order, drawn in proportion to their squared length, and
+    /// scaled so that the sum of their cubes y ⊗ y ⊗ y estimates the weighted sum over all rows.
+    /// With no `weights`, a row's weight is one over its length.
+    fn sample(
+        &self,
+        block: &Self::Block,
+        weights: Option<&Self::Block>,
+        count: usize,
+        key: Key,
+    ) -> Result<Self::Block>;
+
+    /// The sum over `rows` of T(I, v, v) for each column v of `vectors`, where a row's tensor T is
+    /// a ⊗ b ⊗ c, symmetrised. `views` is a, b and c, or one block that is all three.
+    fn contract(
+        &self,
+        views: &[Self::Block],
+        rows: Range<usize>,
+        vectors: MatRef<f64>,
+    ) -> Result<Mat<f64>>;
+}
+
+/// How [`Products::product`] combines its result with other blocks:
+/// out = scale (A x - diag(diagonal + shift) y) + keep out.
+#[derive(Debug)]
+pub struct Blend<'a, Block> {
+    /// The factor on the new term.
+    pub scale: f32,
+    /// The factor on what `out` held.
+    pub keep: f32,
+    /// The diagonal (one column), the shift and y.
+    pub subtract: Option<(&'a Block, f32, &'a Block)>,
+}
+
+impl<Block> Blend<'_, Block> {
+    /// out = A x.
+    pub fn replace() -> Self {
+        Self { scale: 1.0, keep: 0.0, subtract: None }
+    }
+
+    /// out += A x.
+    pub fn add() -> Self {
+        Self { keep: 1.0, ..Self::replace() }
+    }
+}
+
+/// Sparse matrices, and their products with blocks.
+pub trait Products: Blocks {
+    /// A sparse matrix of f32.
+    type Sparse;
+
+    /// The matrix's numbers of rows and columns.
+    fn sparse_shape(&self, matrix: &Self::Sparse) -> (usize, usize);
+
+    /// The transpose.
+    fn transpose(&self, matrix: &Self::Sparse) -> Result<Self::Sparse>;
+
+    /// diag(rows) A diag(columns).
+    fn scale(&self, matrix: &Self::Sparse, rows: &[f32], columns: &[f32]) -> Result<Self::Sparse>;
+
+    /// The given rows and columns, none twice, in the given order.
+    fn select(&self, matrix: &Self::Sparse, rows: &[u32], columns: &[u32]) -> Result<Self::Sparse>;
+
+    /// Each row's sum of entries, each raised to `power`.
+    fn row_sums(&self, matrix: &Self::Sparse, power: i32) -> Result<Vec<f32>>;
+
+    /// Blends A x into `out`.
+    fn product(
+        &self,
+        matrix: &Self::Sparse,
+        x: &Self::Block,
+        out: &mut Self::Block,
+        blend: Blend<Self::Block>,
+    ) -> Result<()>;
+
+    /// A x, as a new block.
+    fn times(&self, matrix: &Self::Sparse, x: &Self::Block) -> Result<Self::Block> {
+        let mut out = self.zeros(self.sparse_shape(matrix).0, self.shape(x).1)?;
+        self.product(matrix, x, &mut out, Blend::replace())?;
+        Ok(out)
+    }
+}
+
+/// What the host knows of a network that a back end holds.
+#[derive(Debug, Clone)]
+pub struct Outline {
+    /// What an edge means.
+    pub kind: Kind,
+    /// The numbers of the nodes of each type.
+    pub types: Vec<Range<usize>>,
+    /// The number of edges.
+    pub edges: usize,
+}
+
+/// Networks, with their weights already in units of a typical edge.
+pub trait Networks: Products {
+    /// A network.
+    type Network;
+
+    /// The network's kind and size.
+    fn outline(&self, network: &Self::Network) -> Outline;
+
+    /// A row for each node and a column for each leaf. The leaves are the nodes; in a directed
+    /// graph, the nodes as targets and then the nodes again as sources.
+    fn adjacency<'n>(&self, network: &'n Self::Network) -> &'n Self::Sparse;
+
+    /// For each node, the lowest-numbered node in its connected component.
+    fn components(&self, network: &Self::Network) -> Result<Vec<u32>>;
+}
+
+/// Sparse shares, and the refinement's passes over the edges.
+pub trait Sweeps: Networks {
+    /// For each node, how much of its edges' weight each of a few communities explains.
+    type Counts;
+    /// What each edge last added to its ends' counts, so that it can leave itself out.
+    type EdgeMemory;
+
+    /// Counts in proportion to the larger positive entries of each row of `scores`, which has a
+    /// block for each type of node. Types past the last block get none.
+    fn read_off(
+        &self,
+        network: &Self::Network,
+        scores: &[&Self::Block],
+        rule: ReadOff,
+    ) -> Result<Self::Counts>;
+
+    /// The memory of edges that have added nothing yet.
+    fn edge_memory(&self, network: &Self::Network) -> Result<Self::EdgeMemory>;
+
+    /// Shares every edge among the communities, given its ends' `counts` without itself, and
+    /// replaces the counts by the sums of those shares.
+    fn sweep(
+        &self,
+        network: &Self::Network,
+        counts: &mut Self::Counts,
+        memory: &mut Self::EdgeMemory,
+        rules: &SweepRules,
+    ) -> Result<SweepTally>;
+
+    /// Each community's total count.
+    fn totals(&self, counts: &Self::Counts) -> Result<Vec<f64>>;
+
+    /// The weight of edges from each community to each other, as (source, target, weight), from
+    /// one edge in `stride`. An edge is shared among pairs in proportion to its ends' counts,
+    /// times `background` plus the pair's entry in `lifts`.
+    fn pair_weights(
+        &self,
+        network: &Self::Network,
+        counts: &Self::Counts,
+        lifts: &[(u32, u32, f64)],
+        background: f64,
+        stride: usize,
+    ) -> Result<Vec<(u32, u32, f64)>>;
+
+    /// Counts with the given values.
+    fn upload_counts(&self, counts: &Shares) -> Result<Self::Counts>;
+
+    /// The counts on the host, with the weight that they explain at each node.
+    fn download(&self, counts: &Self::Counts) -> Result<(Shares, Vec<f32>)>;
+}
+
+/// All that the method needs of a back end.
+pub trait Backend: Sweeps {}
+
+impl<B: Sweeps> Backend for B {}

@@ -1,0 +1,55 @@
+//! The small values that cross the seam during refinement.
+
+/// How a row of scores becomes counts that sum to the node's weight.
+#[derive(Debug, Clone, Copy)]
+pub struct ReadOff {
+    /// Scores below this fraction of the row's largest are dropped.
+    pub floor: f32,
+    /// So are scores that stand for less weight than this, unless they are the largest.
+    pub least_count: f32,
+}
+
+/// Which communities link to which, where some do not simply link within.
+#[derive(Debug, Clone)]
+pub struct Links {
+    /// For each direction of leaf and each community of a neighbour: the communities that it
+    /// links to the node from, and the fraction of its links that each takes.
+    pub partners: Vec<Vec<Vec<(u32, f32)>>>,
+    /// For each community: how much of an edge's share in it comes back through `partners`.
+    pub echo: Vec<f32>,
+}
+
+/// The model under which a sweep shares out the edges.
+///
+/// Let a and b be the counts of an edge's two ends without the edge itself, A and B their totals,
+/// and p and q the priors of the ends' types. Community c takes a part of the edge in proportion to
+/// `a[c] b[c] / size[c] + q a[c] + p b[c]`. What is left is in proportion to
+/// `p q + (A + p)(B + q) background / (1 - background)`, and says nothing about either end.
+#[derive(Debug, Clone)]
+pub struct SweepRules {
+    /// The total concentration of the Dirichlet prior, for each type of node.
+    pub priors: Vec<f32>,
+    /// The fraction of edges that ignore communities.
+    pub background: f32,
+    /// Each community's fraction of all counts.
+    pub sizes: Vec<f32>,
+    /// Taken off every new count, in proportion where a node's largest is below 1.
+    pub discount: f32,
+    /// If present, b is the neighbour's counts carried through these links.
+    pub links: Option<Links>,
+}
+
+/// Weighted sums over both ends of every edge, from which the next rules are learned.
+#[derive(Debug, Clone, Default)]
+pub struct SweepTally {
+    /// The weight.
+    pub weight: f64,
+    /// The weight that the background took.
+    pub background: f64,
+    /// The log of how much likelier than chance the other edges make each edge.
+    pub log_lift: f64,
+    /// For each type of node, the weight that its prior explained.
+    pub prior_used: Vec<f64>,
+    /// For each type of node, the weight that its prior was expected to explain.
+    pub prior_expected: Vec<f64>,
+}

@@ -1,0 +1,5 @@
+//! Networks with known communities.
+
+mod mmsb;
+
+pub use mmsb::{Mmsb, Planted};

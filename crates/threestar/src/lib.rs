@@ -1,0 +1,59 @@
+//! Overlapping communities in graphs, by tensor methods.
+//!
+//! Collect edges in a [`NetworkBuilder`], [`fit`] the [`Network`], and read each node's shares
+//! from the [`Model`]. This crate touches no files and prints nothing; `threestar-io` reads edge
+//! lists and writes result folders.
+//!
+//! ```
+//! use threestar::{Kind, NetworkBuilder, Options, fit};
+//!
+//! // Two clubs in which everybody knows everybody. Eve is in both.
+//! let mut builder = NetworkBuilder::new(Kind::Graph);
+//! for club in [["Ada", "Bo", "Cy", "Di", "Eve"], ["Eve", "Flo", "Gus", "Hal", "Ivy"]] {
+//!     for (index, one) in club.iter().enumerate() {
+//!         for other in &club[..index] {
+//!             builder.add_edge(one, other, 1.0)?;
+//!         }
+//!     }
+//! }
+//! let model = fit(&builder.build()?, &Options::new(2), &())?;
+//!
+//! let communities_of = |id| model.memberships(model.find("node", id).unwrap()).filter(|m| m.member).count();
+//! assert_eq!((communities_of("Ada"), communities_of("Eve")), (1, 2));
+//! # Ok::<(), threestar::Error>(())
+//! ```
+//!
+//! [`generate`] makes networks with known communities, and [`measure`] scores a result against
+//! them. [`backend`] is the seam behind which all heavy work happens.
+
+pub mod backend;
+mod decompose;
+mod error;
+mod fit;
+pub mod generate;
+mod islands;
+pub mod measure;
+mod model;
+mod network;
+mod observer;
+mod options;
+mod random;
+mod refine;
+mod shares;
+mod small;
+mod stars;
+mod threads;
+mod whiten;
+
+pub use error::{Error, Result};
+pub use fit::{Findings, find_communities, fit};
+pub use model::{Community, Membership, Model, ModelParts, Rate};
+pub use network::{Cleaning, Ids, Kind, Network, NetworkBuilder};
+pub use observer::{Observer, Stage};
+pub use options::{MOST_COMMUNITIES, Method, Options, Solver};
+pub use refine::Learned;
+pub use shares::{MEMBER_THRESHOLD, Shares};
+pub use threads::with_threads;
+pub(crate) fn tune(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}

@@ -1,0 +1,147 @@
+//! Collecting edges by id.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::assemble::{Rows, assemble};
+use super::ids::{Interner, Numbering};
+use super::{Cleaning, Ids, Kind, Network};
+use crate::{Error, Result};
+
+/// Twice this many columns, each with a direction bit, still fit in 32 bits.
+const MOST_NODES: usize = 1 << 30;
+
+/// Sums of up to 10^8 such weights stay finite.
+const MOST_WEIGHT: f64 = 1e300;
+
+/// Collects edges, in any order, and builds a [`Network`].
+///
+/// Repeated edges add their weights. An undirected edge given in both directions counts once, at
+/// the larger of the two directions' weights. Self-loops and edges of weight zero are dropped, and
+/// their nodes kept.
+///
+/// ```
+/// use threestar::{Kind, NetworkBuilder};
+///
+/// let mut builder = NetworkBuilder::new(Kind::Graph);
+/// builder.add_edge("Cosette", "Marius", 21.0)?;
+/// builder.add_edge("Marius", "Cosette", 21.0)?;
+/// builder.add_edge("Javert", "Javert", 1.0)?;
+/// let network = builder.build()?;
+/// assert_eq!((network.node_count(), network.edge_count()), (3, 1));
+/// # Ok::<(), threestar::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct NetworkBuilder {
+    kind: Kind,
+    interners: Vec<Interner>,
+    rows: Rows,
+    cleaning: Cleaning,
+}
+
+impl NetworkBuilder {
+    /// A builder with no edges.
+    pub fn new(kind: Kind) -> Self {
+        let interners = kind.types().iter().map(|_| Interner::default()).collect();
+        Self { kind, interners, rows: Rows::default(), cleaning: Cleaning::default() }
+    }
+
+    /// Adds an edge, whose weight must be finite and not negative.
+    #[inline]
+    pub fn add_edge(&mut self, source: &str, target: &str, weight: f64) -> Result<()> {
+        if !(0.0..=MOST_WEIGHT).contains(&weight) {
+            return Err(bad_weight(weight));
+        }
+        let target_type = self.interners.len() - 1;
+        let ends = [self.interners[0].code(source), self.interners[target_type].code(target)];
+        self.cleaning.rows += 1;
+        if target_type == 0 && ends[0] == ends[1] {
+            self.cleaning.self_loops += 1;
+        } else if weight == 0.0 {
+            self.cleaning.zero_weights += 1;
+        } else {
+            self.rows.push(ends, weight);
+        }
+        Ok(())
+    }
+
+    /// Adds a node that may have no edge, of the type that is `side`th in [`Kind::types`].
+    ///
+    /// # Panics
+    /// If the kind has no such type.
+    pub fn add_node(&mut self, side: usize, id: &str) {
+        self.interners[side].code(id);
+    }
+
+    /// Builds the network, which must have an edge.
+    pub fn build(self) -> Result<Network> {
+        Self::build_together(vec![self])
+    }
+
+    /// Builds one network from builders of one kind, such as several threads have filled.
+    pub fn build_together(mut parts: Vec<Self>) -> Result<Network> {
+        let cleaning = parts.iter().fold(Cleaning::default(), |sum, part| Cleaning {
+            rows: sum.rows + part.cleaning.rows,
+            self_loops: sum.self_loops + part.cleaning.self_loops,
+            zero_weights: sum.zero_weights + part.cleaning.zero_weights,
+            ..sum
+        });
+        if cleaning.rows == cleaning.self_loops + cleaning.zero_weights {
+            let cause =
+                if cleaning.rows == 0 { "" } else { ": every row is a self-loop or has weight 0" };
+            return Err(Error::InvalidInput(format!("there are no edges{cause}")));
+        }
+        let kind = parts[0].kind;
+        if parts.iter().any(|part| part.kind != kind) {
+            return Err(Error::InvalidInput("the parts are of different kinds".into()));
+        }
+
+        let (numberings, ids): (Vec<Numbering>, Vec<Ids>) = (0..kind.types().len())
+            .map(|side| {
+                Numbering::merge(
+                    &parts.iter().map(|part| &part.interners[side]).collect::<Vec<_>>(),
+                )
+            })
+            .unzip();
+        let nodes: usize = ids.iter().map(Ids::len).sum();
+        if nodes > MOST_NODES {
+            return Err(Error::InvalidInput(format!(
+                "there are {nodes} nodes, and the limit is {MOST_NODES}"
+            )));
+        }
+        let target_type = ids.len() - 1;
+        let first_target = (nodes - ids[target_type].len()) as u32;
+        parts.par_iter_mut().enumerate().for_each(|(index, part)| {
+            for [source, target] in &mut part.rows.ends {
+                *source = numberings[0].position(index, *source);
+                *target = numberings[target_type].position(index, *target) + first_target;
+            }
+        });
+
+        let rows = parts.into_iter().map(|part| part.rows).collect();
+        let merged = assemble(kind, nodes, rows);
+        let cleaning = Cleaning {
+            repeats: merged.repeats,
+            both_directions: merged.both_directions,
+            ..cleaning
+        };
+        Ok(Network {
+            kind,
+            ids,
+            adjacency: Arc::new(merged.pattern),
+            weights: merged.weights,
+            cleaning,
+        })
+    }
+}
+
+#[cold]
+fn bad_weight(weight: f64) -> Error {
+    Error::InvalidInput(match weight {
+        _ if weight.is_nan() => "the weight is NaN, not a number".to_owned(),
+        _ if weight.is_infinite() => "the weight is infinite".to_owned(),
+        ..0.0 => format!("the weight {weight} is negative"),
+        _ => format!("the weight {weight:e} is above the limit of {MOST_WEIGHT:e}"),
+    })
+}

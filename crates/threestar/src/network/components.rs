@@ -1,0 +1,31 @@
+//! Connected components.
+
+use super::{Kind, Pattern, outgoing};
+
+/// For each node, the lowest-numbered node that it is connected to, ignoring direction.
+pub(crate) fn components(adjacency: &Pattern, kind: Kind) -> Vec<u32> {
+    let mut parent: Vec<u32> = (0..adjacency.height() as u32).collect();
+    for node in 0..adjacency.height() {
+        let mut own = root(&mut parent, node as u32);
+        for &neighbour in &adjacency.row(node)[outgoing(adjacency, kind, node)] {
+            if parent[neighbour as usize] != own {
+                let other = root(&mut parent, neighbour);
+                parent[own.max(other) as usize] = own.min(other);
+                own = own.min(other);
+            }
+        }
+    }
+    // A parent is never above its child, so one ascending pass reaches every root.
+    for node in 0..parent.len() {
+        parent[node] = parent[parent[node] as usize];
+    }
+    parent
+}
+
+fn root(parent: &mut [u32], mut node: u32) -> u32 {
+    while parent[node as usize] != node {
+        parent[node as usize] = parent[parent[node as usize] as usize];
+        node = parent[node as usize];
+    }
+    node
+}

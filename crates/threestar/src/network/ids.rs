@@ -1,0 +1,178 @@
+//! Node ids: any text, in a canonical order.
+
+use std::cmp::Ordering;
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rayon::prelude::*;
+
+/// The ids of one type of node.
+///
+/// In a network, whole numbers come first and in numeric order, then other text in byte order.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Ids {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Ids {
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    /// The id at `index`, which must be below [`len`](Self::len).
+    #[inline]
+    pub fn get(&self, index: usize) -> &str {
+        let start = if index == 0 { 0 } else { self.ends[index - 1] };
+        &self.text[start..self.ends[index]]
+    }
+
+    /// All of them, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    /// Where `id` is, among ids in a network's order.
+    pub fn position(&self, id: &str) -> Option<usize> {
+        let (mut low, mut high) = (0, self.len());
+        while low < high {
+            let middle = low.midpoint(high);
+            match order(self.get(middle)).cmp(&order(id)) {
+                Ordering::Less => low = middle + 1,
+                Ordering::Equal => return Some(middle),
+                Ordering::Greater => high = middle,
+            }
+        }
+        None
+    }
+
+    fn push(&mut self, id: &str) {
+        self.text.push_str(id);
+        self.ends.push(self.text.len());
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Ids {
+    fn from_iter<I: IntoIterator<Item = S>>(ids: I) -> Self {
+        let mut all = Self::default();
+        ids.into_iter().for_each(|id| all.push(id.as_ref()));
+        all
+    }
+}
+
+/// Whole numbers below this are their own code, which spares hashing them.
+const FIRST_TEXT_CODE: u32 = 1 << 25;
+
+/// Whether `id` is how a whole number prints. `007` is not, and so stays apart from `7`.
+#[inline]
+fn is_number(id: &str) -> bool {
+    match id.as_bytes() {
+        [] | [b'0', _, ..] => false,
+        digits => digits.iter().all(u8::is_ascii_digit),
+    }
+}
+
+/// The key of the canonical order.
+fn order(id: &str) -> (usize, &str) {
+    (if is_number(id) { id.len() } else { usize::MAX }, id)
+}
+
+/// Gives each id a provisional code as it is met.
+#[derive(Debug, Default)]
+pub(crate) struct Interner {
+    numbers_seen: Vec<u64>,
+    texts: Ids,
+    positions: HashTable<u32>,
+    hasher: foldhash::fast::RandomState,
+}
+
+impl Interner {
+    #[inline]
+    pub fn code(&mut self, id: &str) -> u32 {
+        if id.len() <= 8 && is_number(id) {
+            let number = id.bytes().fold(0, |number, digit| number * 10 + u32::from(digit - b'0'));
+            if number < FIRST_TEXT_CODE {
+                let word = number as usize / 64;
+                if word >= self.numbers_seen.len() {
+                    self.numbers_seen.resize(word + 1, 0);
+                }
+                self.numbers_seen[word] |= 1 << (number % 64);
+                return number;
+            }
+        }
+        let Self { texts, positions, hasher, .. } = self;
+        let entry = positions.entry(
+            hasher.hash_one(id),
+            |&position| texts.get(position as usize) == id,
+            |&position| hasher.hash_one(texts.get(position as usize)),
+        );
+        let position = entry.or_insert_with(|| {
+            texts.push(id);
+            texts.len() as u32 - 1
+        });
+        FIRST_TEXT_CODE + position.get()
+    }
+}
+
+/// Turns the codes of several interners into positions in their common, canonical [`Ids`].
+pub(crate) struct Numbering {
+    /// For each 64 numbers: which were seen, and how many smaller ones were.
+    numbers: Vec<(u64, u32)>,
+    texts: Vec<Vec<u32>>,
+}
+
+impl Numbering {
+    pub fn merge(parts: &[&Interner]) -> (Self, Ids) {
+        let mut ids = Ids::default();
+        let words = parts.iter().map(|part| part.numbers_seen.len()).max().unwrap_or(0);
+        let mut digits = itoa::Buffer::new();
+        let mut numbers = Vec::with_capacity(words);
+        for word in 0..words {
+            let seen =
+                parts.iter().filter_map(|part| part.numbers_seen.get(word)).fold(0, |a, b| a | b);
+            numbers.push((seen, ids.len() as u32));
+            let mut left: u64 = seen;
+            while left != 0 {
+                ids.push(digits.format(word * 64 + left.trailing_zeros() as usize));
+                left &= left - 1;
+            }
+        }
+
+        let mut met = Vec::new();
+        for (part, interner) in parts.iter().enumerate() {
+            met.extend(
+                interner
+                    .texts
+                    .iter()
+                    .zip(0u32..)
+                    .map(|(id, position)| (order(id), part as u32, position)),
+            );
+        }
+        met.par_sort_unstable();
+        let mut texts: Vec<_> = parts.iter().map(|part| vec![0; part.texts.len()]).collect();
+        for same in met.chunk_by(|a, b| a.0 == b.0) {
+            for &(_, part, position) in same {
+                texts[part as usize][position as usize] = ids.len() as u32;
+            }
+            ids.push(same[0].0.1);
+        }
+        (Self { numbers, texts }, ids)
+    }
+
+    #[inline]
+    pub fn position(&self, part: usize, code: u32) -> u32 {
+        match code.checked_sub(FIRST_TEXT_CODE) {
+            Some(text) => self.texts[part][text as usize],
+            None => {
+                let (seen, smaller) = self.numbers[code as usize / 64];
+                smaller + (seen & ((1 << (code % 64)) - 1)).count_ones()
+            }
+        }
+    }
+}

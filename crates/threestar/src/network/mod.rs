@@ -1,0 +1,155 @@
+//! Networks in a canonical form, which does not depend on the order in which edges were given.
+
+mod assemble;
+mod builder;
+mod components;
+mod ids;
+mod weights;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use builder::NetworkBuilder;
+pub(crate) use components::components;
+pub use ids::Ids;
+pub(crate) use weights::as_counts;
+
+/// What an edge means.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Edges have no direction.
+    Graph,
+    /// Edges go from a source to a target.
+    Directed,
+    /// Edges join a left node to a right node, and each side has its own ids.
+    Bipartite,
+}
+
+impl Kind {
+    /// The names of the types of node, in the order in which nodes are numbered.
+    pub fn types(self) -> &'static [&'static str] {
+        match self {
+            Self::Graph | Self::Directed => &["node"],
+            Self::Bipartite => &["left", "right"],
+        }
+    }
+}
+
+/// What was dropped or merged on the way from rows to edges.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cleaning {
+    /// The rows given.
+    pub rows: usize,
+    /// Rows from a node to itself. The edge is dropped and the node kept.
+    pub self_loops: usize,
+    /// Rows of weight zero. The edge is dropped and the nodes kept.
+    pub zero_weights: usize,
+    /// Rows that repeat an earlier one, and add to its weight.
+    pub repeats: usize,
+    /// Undirected edges that were given in both directions, and count once.
+    pub both_directions: usize,
+}
+
+/// Which entries of a sparse matrix are filled, row by row.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Pattern {
+    pub offsets: Vec<usize>,
+    pub columns: Vec<u32>,
+    pub width: usize,
+}
+
+impl Pattern {
+    pub fn height(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    #[inline]
+    pub fn span(&self, row: usize) -> Range<usize> {
+        self.offsets[row]..self.offsets[row + 1]
+    }
+
+    #[inline]
+    pub fn row(&self, row: usize) -> &[u32] {
+        &self.columns[self.span(row)]
+    }
+}
+
+/// A graph whose nodes are numbered from 0, by type and then in the order of their [`Ids`].
+///
+/// Make one with a [`NetworkBuilder`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Network {
+    kind: Kind,
+    ids: Vec<Ids>,
+    /// Each node's neighbours, ascending. A directed graph's in-neighbour j is column n + j.
+    pub(crate) adjacency: Arc<Pattern>,
+    /// A weight for each entry of the adjacency, unless all are 1.
+    pub(crate) weights: Option<Vec<f64>>,
+    cleaning: Cleaning,
+}
+
+impl Network {
+    /// What an edge means.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// The ids of each type of node, in the order of [`Kind::types`].
+    pub fn ids(&self) -> &[Ids] {
+        &self.ids
+    }
+
+    /// The number of nodes, of all types.
+    pub fn node_count(&self) -> usize {
+        self.adjacency.height()
+    }
+
+    /// The number of distinct edges.
+    pub fn edge_count(&self) -> usize {
+        self.adjacency.columns.len() / 2
+    }
+
+    /// Whether any edge has a weight other than 1.
+    pub fn is_weighted(&self) -> bool {
+        self.weights.is_some()
+    }
+
+    /// What was dropped or merged in building it.
+    pub fn cleaning(&self) -> Cleaning {
+        self.cleaning
+    }
+
+    /// The number of edges at `node`, in either direction.
+    pub fn degree(&self, node: usize) -> usize {
+        self.adjacency.span(node).len()
+    }
+
+    /// The total weight of the edges at `node`.
+    pub fn weighted_degree(&self, node: usize) -> f64 {
+        let span = self.adjacency.span(node);
+        self.weights.as_ref().map_or(span.len() as f64, |weights| weights[span].iter().sum())
+    }
+
+    /// The targets and weights of the edges from `node`. An edge with no direction is listed at
+    /// its lower-numbered end, so going through all nodes meets each edge once.
+    pub fn edges_from(&self, node: usize) -> impl ExactSizeIterator<Item = (u32, f64)> + '_ {
+        let start = self.adjacency.offsets[node];
+        let outgoing = outgoing(&self.adjacency, self.kind, node);
+        (start + outgoing.start..start + outgoing.end).map(|entry| {
+            let weight = self.weights.as_ref().map_or(1.0, |weights| weights[entry]);
+            (self.adjacency.columns[entry], weight)
+        })
+    }
+}
+
+/// The positions, within a node's row, of the edges that are listed at that node.
+pub(crate) fn outgoing(adjacency: &Pattern, kind: Kind, node: usize) -> Range<usize> {
+    let row = adjacency.row(node);
+    match kind {
+        Kind::Directed => 0..row.partition_point(|&leaf| (leaf as usize) < adjacency.height()),
+        _ => row.partition_point(|&leaf| (leaf as usize) < node)..row.len(),
+    }
+}

@@ -1,0 +1,77 @@
+//! From weights in the user's unit to amounts of evidence.
+
+use rayon::prelude::*;
+
+/// A tail is heavy when it shrinks the effective number of edges, (Σw)² / Σw², below this
+/// fraction of their number. Two levels of weight, ten to one, never do.
+const LEAST_EFFECTIVE: f64 = 0.3;
+
+/// Enough weights to place the start of the tail.
+const SAMPLE: usize = 20_000;
+
+/// Damps a heavy tail and divides by a typical weight, so that a typical edge counts as one.
+pub(crate) fn as_counts(weights: &[f64]) -> Vec<f32> {
+    let knee = tail_start(weights);
+    let damped = |weight: f64| damp(weight, knee);
+    let sums: Vec<_> = weights.par_chunks(1 << 16).map(|chunk| moments(chunk, knee)).collect();
+    let (sum, squares) = sums.iter().fold((0.0, 0.0), |all, part| (all.0 + part.0, all.1 + part.1));
+    // In this unit a node's total has the variance of a count.
+    let typical = squares / sum;
+    // The floor keeps products of light edges clear of f32's subnormal range.
+    weights.par_iter().map(|&weight| (damped(weight) / typical).max(1e-6) as f32).collect()
+}
+
+/// `weight` in units of `knee`, growing only logarithmically above it.
+fn damp(weight: f64, knee: f64) -> f64 {
+    if weight <= knee { weight / knee } else { 1.0 + weight.ln() - knee.ln() }
+}
+
+fn moments(weights: &[f64], knee: f64) -> (f64, f64) {
+    let damped = weights.iter().map(|&weight| damp(weight, knee));
+    damped.fold((0.0, 0.0), |(sum, squares), weight| (sum + weight, squares + weight * weight))
+}
+
+/// The largest knee that leaves enough effective edges. Outliers that the sample misses lie above it.
+fn tail_start(weights: &[f64]) -> f64 {
+    let sample: Vec<f64> =
+        weights.iter().copied().step_by(weights.len().div_ceil(SAMPLE)).collect();
+    let is_light = |knee: f64| {
+        let (sum, squares) = moments(&sample, knee);
+        sum * sum >= LEAST_EFFECTIVE * squares * sample.len() as f64
+    };
+    let mut low = sample.iter().copied().fold(f64::INFINITY, f64::min);
+    let mut high = sample.iter().copied().fold(0.0, f64::max);
+    if is_light(high) {
+        return high;
+    }
+    for _ in 0..20 {
+        let middle = low.sqrt() * high.sqrt();
+        *(if is_light(middle) { &mut low } else { &mut high }) = middle;
+    }
+    low
+}
+
+#[cfg(test)]
+mod tests {
+    use super::as_counts;
+
+    #[test]
+    fn moderate_weights_keep_their_ratios_in_any_unit() {
+        for unit in [1e-200, 1.0, 1e200] {
+            let weights: Vec<f64> =
+                (0..600).map(|i| if i % 6 == 0 { unit } else { unit / 10.0 }).collect();
+            let counts = as_counts(&weights);
+            // Σw² / Σw = 0.7 of the heavy weight.
+            assert!((counts[0] - 1.0 / 0.7).abs() < 1e-5 && (counts[1] - 0.1 / 0.7).abs() < 1e-5);
+        }
+    }
+
+    #[test]
+    fn an_outlier_is_damped_and_the_rest_keep_their_ratios() {
+        let mut weights: Vec<f64> = (0..1000).map(|i| f64::from(1 + i % 3)).collect();
+        weights[999] = 1e9;
+        let counts = as_counts(&weights);
+        assert!((counts[2] / counts[0] - 3.0).abs() < 1e-5);
+        assert!(counts[999] < 0.1 * counts.iter().sum::<f32>());
+    }
+}

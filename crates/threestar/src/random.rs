@@ -1,0 +1,39 @@
+//! Randomness as a function of position, so that no result depends on the order of work.
+
+/// A family of random numbers, indexed by position.
+#[derive(Debug, Clone, Copy)]
+pub struct Key(u64);
+
+impl Key {
+    /// The family that `seed` gives to one purpose.
+    pub fn new(seed: u64, purpose: &str) -> Self {
+        purpose.bytes().fold(Self(seed), |key, byte| key.child(byte.into()))
+    }
+
+    /// An independent family for each `index`.
+    #[inline]
+    pub fn child(self, index: usize) -> Self {
+        Self(self.bits(index))
+    }
+
+    /// 64 random bits: the SplitMix64 output at `index`.
+    #[inline]
+    pub fn bits(self, index: usize) -> u64 {
+        let step = (index as u64).wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mut z = self.0.wrapping_add(step);
+        z = (z ^ (z >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        z = (z ^ (z >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+        z ^ (z >> 31)
+    }
+
+    /// Uniform on [0, 1).
+    #[inline]
+    pub fn uniform(self, index: usize) -> f64 {
+        (self.bits(index) >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// Puts `items` in a random order that depends only on which they are.
+    pub fn shuffle(self, items: &mut [u32]) {
+        items.sort_by_cached_key(|&item| self.bits(item as usize));
+    }
+}

@@ -1,0 +1,131 @@
+//! Sparse node-by-community weights on the host.
+
+use rayon::prelude::*;
+
+use crate::threads::offsets;
+use crate::{Error, Result};
+
+/// The least share that makes a node a member of a community other than its main one, by default.
+pub const MEMBER_THRESHOLD: f64 = 0.2;
+
+/// For each node, its positive weights in a few of k communities, largest first.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Shares {
+    k: usize,
+    offsets: Vec<usize>,
+    entries: Vec<(u32, f32)>,
+}
+
+impl Shares {
+    /// Shares whose rows `fill` lists as (community, weight), in any order.
+    pub(crate) fn from_rows(
+        nodes: usize,
+        k: usize,
+        fill: impl Fn(usize, &mut Vec<(u32, f32)>) + Sync,
+    ) -> Self {
+        const NODES_PER_TASK: usize = 4096;
+        let pieces = (0..nodes).into_par_iter().step_by(NODES_PER_TASK).map(|first| {
+            let (mut lengths, mut entries, mut row) = (Vec::new(), Vec::new(), Vec::new());
+            for node in first..(first + NODES_PER_TASK).min(nodes) {
+                fill(node, &mut row);
+                row.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+                lengths.push(row.len());
+                entries.append(&mut row);
+            }
+            (lengths, entries)
+        });
+        let (lengths, entries): (Vec<Vec<_>>, Vec<Vec<_>>) = pieces.unzip();
+        Self { k, offsets: offsets(lengths.into_iter().flatten()), entries: entries.concat() }
+    }
+
+    /// Shares from (node, community, weight) in any order. Weights of zero are left out.
+    ///
+    /// Fails on a node or community out of range, a pair given twice, or a weight that is
+    /// negative or not finite.
+    pub fn new(nodes: usize, k: usize, mut entries: Vec<(u32, u32, f32)>) -> Result<Self> {
+        let invalid = |cause: &str| Err(Error::InvalidInput(cause.to_owned()));
+        if entries
+            .iter()
+            .any(|&(node, community, _)| node as usize >= nodes || community as usize >= k)
+        {
+            return invalid("a share names a node or community that does not exist");
+        }
+        if entries.iter().any(|entry| !(0.0..=f32::MAX).contains(&entry.2)) {
+            return invalid("a share is negative or not finite");
+        }
+        entries.par_sort_unstable_by_key(|&(node, community, _)| (node, community));
+        if entries.windows(2).any(|pair| (pair[0].0, pair[0].1) == (pair[1].0, pair[1].1)) {
+            return invalid("a node has two shares in one community");
+        }
+        Ok(Self::from_rows(nodes, k, |node, row| {
+            let own = entries[entries.partition_point(|entry| (entry.0 as usize) < node)..].iter();
+            let own =
+                own.take_while(|entry| entry.0 as usize == node).filter(|entry| entry.2 > 0.0);
+            row.extend(own.map(|&(_, community, weight)| (community, weight)));
+        }))
+    }
+
+    /// The number of communities.
+    pub fn k(&self) -> usize {
+        self.k
+    }
+
+    /// The number of nodes.
+    pub fn node_count(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    /// The (community, weight) pairs of `node`, largest first.
+    #[inline]
+    pub fn row(&self, node: usize) -> &[(u32, f32)] {
+        &self.entries[self.offsets[node]..self.offsets[node + 1]]
+    }
+
+    /// Every node's row, in order.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[(u32, f32)]> {
+        (0..self.node_count()).map(|node| self.row(node))
+    }
+
+    /// The start of a node's row in which it is a member: its main community, and all others in
+    /// which its share is at least `threshold`.
+    #[inline]
+    pub fn members(&self, node: usize, threshold: f64) -> &[(u32, f32)] {
+        let row = self.row(node);
+        &row[..row.partition_point(|entry| entry.1 >= threshold as f32).max(row.len().min(1))]
+    }
+
+    /// The same shares, with only those that [`members`](Self::members) keeps.
+    pub fn only_members(&self, threshold: f64) -> Self {
+        Self::from_rows(self.node_count(), self.k, |node, row| {
+            row.extend(self.members(node, threshold))
+        })
+    }
+
+    /// Each community's total weight.
+    pub fn totals(&self) -> Vec<f64> {
+        let mut totals = vec![0.0; self.k];
+        self.entries
+            .iter()
+            .for_each(|&(community, weight)| totals[community as usize] += f64::from(weight));
+        totals
+    }
+
+    /// Each community's (node, weight) pairs, by node.
+    pub fn columns(&self) -> Vec<Vec<(u32, f32)>> {
+        let mut columns = vec![Vec::new(); self.k];
+        for (row, node) in self.rows().zip(0..) {
+            row.iter()
+                .for_each(|&(community, weight)| columns[community as usize].push((node, weight)));
+        }
+        columns
+    }
+}
+
+/// Drops the weights below `least` of the row's sum, but never its largest, and scales the rest to sum 1.
+pub(crate) fn normalise(row: &mut Vec<(u32, f32)>, least: f32) {
+    let sum = |row: &[(u32, f32)]| row.iter().map(|entry| entry.1).sum::<f32>();
+    let least = (least * sum(row)).min(row.iter().map(|entry| entry.1).fold(0.0, f32::max));
+    row.retain(|entry| entry.1 >= least && entry.1 > 0.0);
+    let kept = sum(row);
+    row.iter_mut().for_each(|entry| entry.1 /= kept);
+}

@@ -1,0 +1,44 @@
+//! The thread pool, and cutting work into pieces for it.
+
+use crate::{Error, Result};
+
+/// Runs `job` on a pool of its own with `threads` threads, or one per core for `None`.
+///
+/// Outside such a call the crate uses rayon's current pool. No result depends on the pool's size.
+pub fn with_threads<T: Send>(threads: Option<usize>, job: impl FnOnce() -> T + Send) -> Result<T> {
+    crate::error::require(
+        threads.is_none_or(|count| (1..=1024).contains(&count)),
+        "threads must be from 1 to 1024",
+    )?;
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.unwrap_or(0))
+        .build()
+        .map_err(|cause| Error::Backend(format!("could not start the threads: {cause}")))?;
+    Ok(pool.install(job))
+}
+
+/// Cuts the entries of a sparse matrix into a slice for each `rows` consecutive rows.
+pub(crate) fn split_rows<'a, T>(
+    mut entries: &'a mut [T],
+    offsets: &[usize],
+    rows: usize,
+) -> Vec<&'a mut [T]> {
+    let last = offsets.len() - 1;
+    (0..last)
+        .step_by(rows)
+        .map(|first| {
+            let length = offsets[(first + rows).min(last)] - offsets[first];
+            entries.split_off_mut(..length).expect("offsets lie within the entries")
+        })
+        .collect()
+}
+
+/// The running totals of `lengths`, from 0.
+pub(crate) fn offsets(lengths: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    let mut total = 0;
+    let ends = lengths.into_iter().map(|length| {
+        total += length;
+        total
+    });
+    std::iter::once(0).chain(ends).collect()
+}

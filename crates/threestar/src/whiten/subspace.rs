@@ -1,0 +1,131 @@
+//! The top eigenvectors of the leaves' second moment, by Chebyshev-filtered subspace iteration.
+//!
+//! The moment is M = S' S without its diagonal, which is where one leaf would be counted twice.
+
+use faer::Mat;
+
+use super::{column, require_rank};
+use crate::backend::{Blend, Key, Products};
+use crate::small::{Eigen, orthonormaliser};
+use crate::{Observer, Result};
+
+const MOST_ROUNDS: usize = 8;
+
+/// The most by which a filter may favour the top eigenvector, before f32 loses the others.
+const MOST_GAIN: f64 = 1e5;
+
+/// The stars in a subspace a little wider than k.
+pub(super) struct Projected<Block> {
+    pub stars: Block,
+    /// stars' stars.
+    pub gram: Mat<f64>,
+    /// Takes `stars` on to the top k eigenvectors.
+    pub basis: Mat<f64>,
+}
+
+pub(super) fn project<B: Products>(
+    backend: &B,
+    stars: &B::Sparse,
+    k: usize,
+    key: Key,
+    observer: &dyn Observer,
+) -> Result<Projected<B::Block>> {
+    let (centres, leaves) = backend.sparse_shape(stars);
+    require_rank(centres.min(leaves), k)?;
+    // Spare columns speed convergence, and come free up to a whole number of vectors.
+    let width = (k + 4 + k / 16).next_multiple_of(16).min(leaves);
+    let transposed = backend.transpose(stars)?;
+    let diagonal = backend.row_sums(&transposed, 2)?;
+    let lowest = -f64::from(diagonal.iter().copied().fold(1e-12, f32::max));
+    let mut iteration = Iteration {
+        backend,
+        stars,
+        diagonal: column(backend, &diagonal)?,
+        transposed,
+        vectors: backend.random(leaves, width, key)?,
+        previous: backend.zeros(leaves, width)?,
+        projected: backend.zeros(centres, width)?,
+    };
+
+    // In a random network the eigenvalues end near three times their root mean square.
+    let squares: f64 =
+        backend.row_sums(stars, 2)?.iter().map(|&square| f64::from(square).powi(2)).sum();
+    let mut noise_edge = crate::tune("EDGE", 2.5)
+        * (squares / diagonal.iter().filter(|&&entry| entry > 0.0).count() as f64).sqrt();
+    let (mut top, mut last) = (0.5, 0.0);
+    for round in 1.. {
+        // A block as wide as the matrix holds every eigenvector already.
+        let complete = width == leaves;
+        if !complete {
+            iteration.filter(lowest, noise_edge.max(lowest / 2.0), top)?;
+        }
+        let (values, rotation, gram) = iteration.ritz()?;
+        observer.step(round, MOST_ROUNDS);
+        if crate::tune("V", 0.0) > 0.0 {
+            eprintln!(
+                "round {round} edge {noise_edge:.4} low {lowest:.4} top {:.4} kth {:.4} next {:.4} last {:.4}",
+                values[0],
+                values[k - 1],
+                values[k.min(width - 1)],
+                values[width - 1]
+            );
+        }
+        let kth = values[k - 1];
+        let settled = round > 1 && (kth - last).abs() <= crate::tune("STOL", 0.05) * kth.abs();
+        if complete || settled || round == crate::tune("ROUNDS", MOST_ROUNDS as f64) as usize {
+            return Ok(Projected {
+                stars: iteration.projected,
+                gram,
+                basis: rotation.subcols(0, k).to_owned(),
+            });
+        }
+        (top, last, noise_edge) = (values[0], kth, values[width - 1]);
+        backend.transform(&mut iteration.vectors, rotation.as_ref())?;
+    }
+    unreachable!("the last round returns")
+}
+
+struct Iteration<'a, B: Products> {
+    backend: &'a B,
+    stars: &'a B::Sparse,
+    transposed: B::Sparse,
+    diagonal: B::Block,
+    vectors: B::Block,
+    previous: B::Block,
+    projected: B::Block,
+}
+
+impl<B: Products> Iteration<'_, B> {
+    /// Applies a Chebyshev polynomial of M that stays small from `low` to `high` and grows fast above.
+    fn filter(&mut self, low: f64, high: f64, top: f64) -> Result<()> {
+        let (middle, half_width) = ((high + low) / 2.0, (high - low) / 2.0);
+        let growth = ((top - middle) / half_width).max(1.0).acosh();
+        let degree =
+            ((MOST_GAIN.acosh() / growth) as usize).clamp(1, crate::tune("DEG", 3.0) as usize);
+        for step in 0..degree {
+            let (scale, keep) = if step == 0 { (1.0, 0.0) } else { (2.0, -1.0) };
+            let subtract = Some((&self.diagonal, middle as f32, &self.vectors));
+            let blend = Blend { scale: (scale / half_width) as f32, keep, subtract };
+            self.backend.product(
+                self.stars,
+                &self.vectors,
+                &mut self.projected,
+                Blend::replace(),
+            )?;
+            self.backend.product(&self.transposed, &self.projected, &mut self.previous, blend)?;
+            std::mem::swap(&mut self.vectors, &mut self.previous);
+        }
+        Ok(())
+    }
+
+    /// M's eigenvalues within the block, the rotation on to their vectors, and the projected stars' Gram matrix.
+    fn ritz(&mut self) -> Result<(Vec<f64>, Mat<f64>, Mat<f64>)> {
+        let backend = self.backend;
+        backend.product(self.stars, &self.vectors, &mut self.projected, Blend::replace())?;
+        let gram = backend.gram(&self.projected, None)?;
+        let moment = &gram - backend.gram(&self.vectors, Some(&self.diagonal))?;
+        let orthonormal = orthonormaliser(backend.gram(&self.vectors, None)?.as_ref())?;
+        let eigen = Eigen::of((orthonormal.transpose() * moment * &orthonormal).as_ref())?;
+        Ok((eigen.values, orthonormal * eigen.vectors, gram))
+    }
+}
