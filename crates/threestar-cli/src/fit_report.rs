@@ -68,12 +68,17 @@ pub(crate) fn reading_line(EdgeList { network, reading }: &EdgeList) -> String {
 /// The closing summary.
 pub(crate) fn closing(model: &Model, summary: &Value, folder: Option<&Path>) -> Vec<String> {
     let count = |key: &str| summary[key].as_u64().unwrap_or(0) as usize;
+    let seconds = summary["seconds"]["total"].as_f64().unwrap_or(0.0);
     let mut lines = vec![format!(
-        "Found {} among {} in {:.2} s. {} ({:.0}%) in more than one.",
+        "Found {} among {} in {}. In more than one: {} ({:.0}%).",
         counted(model.k(), "community", "communities"),
         counted(model.node_count(), "node", "nodes"),
-        summary["seconds"]["total"].as_f64().unwrap_or(0.0),
-        counted(count("overlapping_nodes"), "node is", "nodes are"),
+        if seconds < 1.0 {
+            format!("{:.0} ms", (seconds * 1e3).ceil())
+        } else {
+            format!("{seconds:.1} s")
+        },
+        counted(count("overlapping_nodes"), "node", "nodes"),
         100.0 * count("overlapping_nodes") as f64 / model.node_count() as f64,
     )];
     if model.k() < model.options.k {

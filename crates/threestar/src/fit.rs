@@ -5,7 +5,7 @@ use faer::Mat;
 use crate::backend::cpu::Cpu;
 use crate::backend::{Backend, ReadOff};
 use crate::decompose::decompose;
-use crate::refine::{self, Structure, refine};
+use crate::refine::{self, FIRST_BACKGROUND, Structure, refine};
 use crate::small::best_pairing;
 use crate::stars::Stars;
 use crate::{
@@ -51,32 +51,29 @@ pub fn find_communities<B: Backend>(
     let components = backend.components(network)?;
     let visible = islands::visible(&components, &weights, options.k);
 
-    let mut counts = tensor_counts(backend, network, &visible, options, observer)?;
-    let mut structure = Structure::detect(backend, network, &counts, options.k)?;
-    let mut learned = None;
-    if options.refines() && options.k > 1 {
+    let counts = tensor_counts(backend, network, &visible, options, observer)?;
+    let structure = Structure::detect(backend, network, &counts, options.k)?;
+    let (counts, structure, learned) = if options.refines() && options.k > 1 {
         observer.stage(Stage::Refine);
-        learned = Some(refine(backend, network, &mut counts, &mut structure, options, observer)?);
-    }
+        let (counts, structure, learned) =
+            refine(backend, network, counts, structure, options, observer)?;
+        (counts, structure, Some(learned))
+    } else {
+        (counts, structure, None)
+    };
 
     observer.stage(Stage::Describe);
-    let (mut found, explained) = backend.download(&counts)?;
-    if options.k > 1
-        && components.iter().any(|&component| component > 0)
-        && let Some(confined) = islands::confine(&found, &components)
-    {
-        (counts, found) = (backend.upload_counts(&confined)?, confined);
-    }
-    let background = learned.as_ref().map_or(0.1, |learned| learned.background.into());
+    let (counts, explained) = backend.download(&counts)?;
+    let counts = islands::confine(counts, &components);
+    let shares = refine::shares(&counts, learned.is_some());
+    let background = learned.as_ref().map_or(FIRST_BACKGROUND, |learned| learned.background);
+    // An edge costs the product of its ends' numbers of shares, and the smallest add nothing.
+    let largest = backend.upload_counts(&shares, &weights, 6)?;
+    let pairs = structure.observe(backend, network, &largest, background, 1)?;
     let fraction = |node: usize| {
-        if found.row(node).is_empty() { 0.0 } else { (explained[node] / weights[node]).min(1.0) }
+        if shares.row(node).is_empty() { 0.0 } else { (explained[node] / weights[node]).min(1.0) }
     };
-    Ok(Findings {
-        shares: refine::shares(&found, learned.is_some()),
-        explained: (0..weights.len()).map(fraction).collect(),
-        pairs: structure.observe(backend, network, &counts, background, 1)?,
-        learned,
-    })
+    Ok(Findings { explained: (0..weights.len()).map(fraction).collect(), shares, pairs, learned })
 }
 
 /// A community takes at least two nodes, and in a bipartite graph one from each side.
@@ -127,11 +124,7 @@ fn tensor_counts<B: Backend>(
         whitened.scores(backend, &eigenpairs)
     };
     // Refinement is quicker to drop a stray share than to bring back a missing one.
-    let (floor, least_count) = if options.refines() {
-        (crate::tune("FLOOR", 0.05), crate::tune("LC", 0.5) as f32)
-    } else {
-        (0.1, 0.0)
-    };
+    let (floor, least_count) = if options.refines() { (0.05, 0.5) } else { (0.1, 0.0) };
     let rule = ReadOff { floor: options.floor.unwrap_or(floor) as f32, least_count };
 
     let first = scores(0)?;

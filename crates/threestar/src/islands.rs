@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use crate::Shares;
 
 /// A component lighter than this fraction of an average community is left out of the moments.
@@ -22,26 +24,25 @@ pub(crate) fn visible(components: &[u32], weights: &[f32], k: usize) -> Vec<bool
 }
 
 /// Keeps each community to the component that holds most of it, since no edge ties it to another.
-/// Returns `None` if they all are so already.
-pub(crate) fn confine(counts: &Shares, components: &[u32]) -> Option<Shares> {
-    let mut is_spread = false;
+pub(crate) fn confine(counts: Shares, components: &[u32]) -> Shares {
+    // A single community is the answer "no structure", whatever the components.
+    if counts.k() == 1 || components.iter().all(|&component| component == 0) {
+        return counts;
+    }
     let home = |column: Vec<(u32, f32)>| {
         let mut masses = BTreeMap::<u32, f64>::new();
         column.iter().for_each(|&(node, count)| {
             *masses.entry(components[node as usize]).or_default() += f64::from(count)
         });
-        is_spread |= masses.len() > 1;
         masses.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|heaviest| heaviest.0)
     };
-    let homes: Vec<Option<u32>> = counts.columns().into_iter().map(home).collect();
-    is_spread.then(|| {
-        Shares::from_rows(counts.node_count(), counts.k(), |node, row| {
-            row.extend(
-                counts
-                    .row(node)
-                    .iter()
-                    .filter(|entry| homes[entry.0 as usize] == Some(components[node])),
-            );
-        })
+    let homes: Vec<Option<u32>> = counts.columns().into_par_iter().map(home).collect();
+    Shares::from_rows(counts.node_count(), counts.k(), |node, row| {
+        row.extend(
+            counts
+                .row(node)
+                .iter()
+                .filter(|entry| homes[entry.0 as usize] == Some(components[node])),
+        );
     })
 }

@@ -54,6 +54,3 @@ pub use options::{MOST_COMMUNITIES, Method, Options, Solver};
 pub use refine::Learned;
 pub use shares::{MEMBER_THRESHOLD, Shares};
 pub use threads::with_threads;
-pub(crate) fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}

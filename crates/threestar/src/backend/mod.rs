@@ -192,9 +192,9 @@ pub trait Sweeps: Networks {
     /// Each community's total count.
     fn totals(&self, counts: &Self::Counts) -> Result<Vec<f64>>;
 
-    /// The weight of edges from each community to each other, as (source, target, weight), from
-    /// one edge in `stride`. An edge is shared among pairs in proportion to its ends' counts,
-    /// times `background` plus the pair's entry in `lifts`.
+    /// The weight of edges from each community to each other, as sorted (source, target, weight), from
+    /// one edge in `stride`. An edge is shared among pairs in proportion to its ends' counts
+    /// less its own weight, times `background` plus the pair's entry in `lifts`.
     fn pair_weights(
         &self,
         network: &Self::Network,
@@ -204,8 +204,11 @@ pub trait Sweeps: Networks {
         stride: usize,
     ) -> Result<Vec<(u32, u32, f64)>>;
 
-    /// Counts with the given values.
-    fn upload_counts(&self, counts: &Shares) -> Result<Self::Counts>;
+    /// A copy.
+    fn copy_counts(&self, counts: &Self::Counts) -> Result<Self::Counts>;
+
+    /// Counts that divide each node's weight by its shares, of which the `most` largest are kept.
+    fn upload_counts(&self, shares: &Shares, weights: &[f32], most: usize) -> Result<Self::Counts>;
 
     /// The counts on the host, with the weight that they explain at each node.
     fn download(&self, counts: &Self::Counts) -> Result<(Shares, Vec<f32>)>;

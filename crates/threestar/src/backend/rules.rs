@@ -35,6 +35,7 @@ pub struct SweepRules {
     pub sizes: Vec<f32>,
     /// Taken off every new count, in proportion where a node's largest is below 1.
     pub discount: f32,
+
     /// If present, b is the neighbour's counts carried through these links.
     pub links: Option<Links>,
 }

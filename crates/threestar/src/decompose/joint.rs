@@ -9,6 +9,9 @@ use crate::{Observer, Options, Result};
 
 const ITERATIONS: usize = 100;
 
+/// It has settled when no vector turns further than this in a step.
+const SETTLED_COSINE: f64 = 1.0 - 1e-4;
+
 pub(super) fn solve(
     tensor: &impl Tensor,
     options: &Options,
@@ -23,13 +26,7 @@ pub(super) fn solve(
         let least_cosine = cosines.iter().copied().fold(1.0, f64::min);
         vectors = next;
         observer.step(iteration, most);
-        if crate::tune("V", 0.0) > 1.0 {
-            eprintln!(
-                "joint {iteration} {least_cosine} {}",
-                cosines.sum() / cosines.nrows() as f64
-            );
-        }
-        if least_cosine > 1.0 - crate::tune("JTOL", 1e-4) {
+        if least_cosine > SETTLED_COSINE {
             break;
         }
     }

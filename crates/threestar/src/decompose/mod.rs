@@ -15,6 +15,9 @@ use crate::random::Key;
 use crate::small::{column_dots, unit_columns};
 use crate::{Error, Observer, Options, Result, Solver};
 
+/// Two vectors closer than this share one component.
+const DUPLICATE_COSINE: f64 = 0.6;
+
 /// Unit vectors, as columns, with eigenvalues that are not negative.
 pub(crate) struct Eigenpairs {
     pub values: Vec<f64>,

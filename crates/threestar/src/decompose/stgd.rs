@@ -5,7 +5,7 @@
 
 use faer::{Col, Mat, unzip, zip};
 
-use super::Tensor;
+use super::{DUPLICATE_COSINE, Tensor};
 use crate::random::Key;
 use crate::small::{column_dots, polar, random_orthogonal, unit_columns};
 use crate::{Observer, Options, Result};
@@ -18,9 +18,6 @@ const EPOCH: usize = 40;
 
 /// A batch holds about this many stars of each community.
 const STARS_PER_VECTOR: usize = 32;
-
-/// Two vectors closer than this share one component.
-const DUPLICATE_COSINE: f64 = 0.6;
 
 pub(super) fn solve(
     tensor: &impl Tensor,

@@ -16,6 +16,21 @@ use crate::{Observer, Options, Result, Shares};
 
 const MOST_SWEEPS: usize = 40;
 
+/// Where the background and the priors start.
+pub(crate) const FIRST_BACKGROUND: f32 = 0.07;
+const FIRST_PRIOR: f32 = 0.5;
+
+/// Two stray edges into a community vouch for each other, however well each leaves itself out.
+/// Taking a little off every count lets such pairs fade, and keeps the counts sparse.
+const DISCOUNT: f32 = 0.1;
+
+/// The sweeps for which links within and links across compete, where both are plausible.
+const TRIAL_SWEEPS: usize = 8;
+
+/// Links across must predict the edges that they claim better by this fraction. They are the more
+/// flexible model, and win by a little on most real graphs without giving better communities.
+const ACROSS_MARGIN: f64 = 0.2;
+
 /// What the refinement learned about the network as a whole.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Learned {
@@ -31,51 +46,109 @@ pub struct Learned {
     pub log_lift: f64,
 }
 
+/// Refines `counts`, and returns them with the structure that fits them.
 pub(crate) fn refine<B: Backend>(
     backend: &B,
     network: &B::Network,
-    counts: &mut B::Counts,
-    structure: &mut Structure,
+    counts: B::Counts,
+    structure: Structure,
     options: &Options,
     observer: &dyn Observer,
-) -> Result<Learned> {
-    let outline = backend.outline(network);
-    let mut memory = backend.edge_memory(network)?;
-    let mut rules = SweepRules {
-        priors: vec![crate::tune("A0", 0.5) as f32; outline.types.len()],
-        background: crate::tune("EPS", 0.05) as f32,
-        sizes: Vec::new(),
-        discount: crate::tune("DISC", 0.1) as f32,
-        links: None,
-    };
+) -> Result<(B::Counts, Structure, Learned)> {
     let most = options.sweeps.unwrap_or(MOST_SWEEPS);
-    let (mut sweeps, mut log_lift) = (0, 0.0);
-    while sweeps < most {
-        rules.sizes = sizes(backend, counts)?;
-        rules.links = structure.links(outline.kind);
-        let tally = backend.sweep(network, counts, &mut memory, &rules)?;
-        sweeps += 1;
-        observer.step(sweeps, most);
-        let previous = std::mem::replace(&mut log_lift, tally.log_lift / tally.weight);
-        if crate::tune("V", 0.0) > 0.0 {
-            eprintln!(
-                "sweep {sweeps} ll {log_lift:.5} a {:?} eps {} across {}",
-                rules.priors,
-                rules.background,
-                structure.linking_across()
-            );
+    let mut run = Run::new(backend, network, counts, structure)?;
+    if run.structure.linking_across() > 0 {
+        let mut within = Run::new(
+            backend,
+            network,
+            backend.copy_counts(&run.counts)?,
+            run.structure.only_within(),
+        )?;
+        for contender in [&mut run, &mut within] {
+            contender.settle(TRIAL_SWEEPS.min(most), &|done| observer.step(done, most))?;
         }
-        // In the first sweep no edge could leave itself out, so its tally flatters the fit.
-        if sweeps > 1 {
-            learn(&mut rules, &tally);
-            structure.relearn(backend, network, counts, rules.background)?;
-        }
-        if sweeps > 3 && (log_lift - previous).abs() <= crate::tune("RTOL", 1e-3) * log_lift.abs() {
-            break;
+        let (across_lift, claimed) = (run.log_lift(), run.structure.weight_across());
+        if across_lift - within.log_lift() <= ACROSS_MARGIN * claimed * across_lift.abs() {
+            run = within;
         }
     }
-    let SweepRules { priors, background, .. } = rules;
-    Ok(Learned { sweeps, priors, background, linking_across: structure.linking_across(), log_lift })
+    run.settle(most, &|done| observer.step(done, most))?;
+    let learned = Learned {
+        sweeps: run.log_lifts.len(),
+        log_lift: run.log_lift(),
+        linking_across: run.structure.linking_across(),
+        priors: run.rules.priors,
+        background: run.rules.background,
+    };
+    Ok((run.counts, run.structure, learned))
+}
+
+/// A refinement under way.
+struct Run<'a, B: Backend> {
+    backend: &'a B,
+    network: &'a B::Network,
+    counts: B::Counts,
+    memory: B::EdgeMemory,
+    structure: Structure,
+    rules: SweepRules,
+    /// The fit after each sweep.
+    log_lifts: Vec<f64>,
+}
+
+impl<'a, B: Backend> Run<'a, B> {
+    fn new(
+        backend: &'a B,
+        network: &'a B::Network,
+        counts: B::Counts,
+        structure: Structure,
+    ) -> Result<Self> {
+        let priors = vec![FIRST_PRIOR; backend.outline(network).types.len()];
+        let rules = SweepRules {
+            priors,
+            background: FIRST_BACKGROUND,
+            sizes: Vec::new(),
+            discount: DISCOUNT,
+            links: None,
+        };
+        Ok(Self {
+            backend,
+            network,
+            counts,
+            memory: backend.edge_memory(network)?,
+            structure,
+            rules,
+            log_lifts: Vec::new(),
+        })
+    }
+
+    /// Sweeps until the fit stops rising, or until there have been `most` sweeps in all.
+    fn settle(&mut self, most: usize, report: &dyn Fn(usize)) -> Result<()> {
+        let (backend, network) = (self.backend, self.network);
+        while self.log_lifts.len() < most && !self.is_settled() {
+            self.rules.sizes = sizes(backend, &self.counts)?;
+            self.rules.links = self.structure.links(backend.outline(network).kind);
+            let tally = backend.sweep(network, &mut self.counts, &mut self.memory, &self.rules)?;
+            // In the first sweep no edge could leave itself out, so its tally flatters the fit.
+            if !self.log_lifts.is_empty() {
+                learn(&mut self.rules, &tally);
+                self.structure.relearn(backend, network, &self.counts, self.rules.background)?;
+            }
+            self.log_lifts.push(tally.log_lift / tally.weight);
+            report(self.log_lifts.len());
+        }
+        Ok(())
+    }
+
+    /// Near the end the fit may swing up and down, so one flat step counts only if two are nearly flat.
+    fn is_settled(&self) -> bool {
+        let [_, .., earlier, previous, last] = self.log_lifts[..] else { return false };
+        let scale = last.abs().max(1e-3);
+        last - previous < 5e-4 * scale && last - earlier < 1e-2 * scale
+    }
+
+    fn log_lift(&self) -> f64 {
+        self.log_lifts.last().copied().unwrap_or(0.0)
+    }
 }
 
 /// Each community's fraction of all counts.
@@ -95,15 +168,15 @@ fn learn(rules: &mut SweepRules, tally: &SweepTally) {
 }
 
 /// From counts to shares. One or two edges into a community are as often noise as membership, so a
-/// count n stands for n³ / (n² + 3): large counts keep their ratios, and ties stay ties.
+/// count n stands for n³ / (n² + 4): large counts keep their ratios, and ties stay ties.
 pub(crate) fn shares(counts: &Shares, refined: bool) -> Shares {
     /// Smaller shares are not worth a row.
     const LEAST_SHARE: f32 = 0.005;
-    let tau = crate::tune("SHRINK", 3.0) as f32;
+
     Shares::from_rows(counts.node_count(), counts.k(), |node, row| {
         let counts = counts.row(node);
         let evidence = |count: f32| {
-            if refined { (count / counts[0].1).powi(3) / (count * count + tau) } else { count }
+            if refined { (count / counts[0].1).powi(3) / (count * count + 4.0) } else { count }
         };
         row.extend(counts.iter().map(|&(community, count)| (community, evidence(count))));
         normalise(row, LEAST_SHARE);

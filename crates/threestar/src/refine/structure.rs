@@ -6,6 +6,14 @@ use crate::{Kind, Result};
 /// (source, target, weight).
 type Pair = (u32, u32, f64);
 
+/// Two communities may link across if their links, or the surplus in one direction, exceed these
+/// multiples of the geometric mean of their links within.
+const LEAST_RATIO: f64 = 1.0;
+const LEAST_FLOW: f64 = 0.3;
+
+/// A partner counts if it has this fraction of the links of the strongest.
+const LEAST_PARTNER: f64 = 0.25;
+
 /// How the edges that follow communities divide among pairs of them.
 pub(crate) struct Structure {
     /// Weights that sum to 1. Only the pairs that stand well above chance are here.
@@ -43,8 +51,7 @@ impl Structure {
         background: f32,
     ) -> Result<()> {
         if self.linking_across() > 0 {
-            let observed =
-                self.observe(backend, network, counts, background.into(), self.stride)?;
+            let observed = self.observe(backend, network, counts, background, self.stride)?;
             self.keep_excess(&observed, background.into());
         }
         Ok(())
@@ -56,9 +63,10 @@ impl Structure {
         backend: &B,
         network: &B::Network,
         counts: &B::Counts,
-        background: f64,
+        background: f32,
         stride: usize,
     ) -> Result<Vec<Pair>> {
+        let background = f64::from(background);
         let sizes = super::sizes(backend, counts)?;
         let size = |community: u32| f64::from(sizes[community as usize]);
         let within: Vec<Pair> = (0..sizes.len() as u32).map(|c| (c, c, size(c))).collect();
@@ -68,6 +76,16 @@ impl Structure {
             .map(|&(c, d, weight)| (c, d, (1.0 - background) * weight / (size(c) * size(d))))
             .collect();
         backend.pair_weights(network, counts, &lifts, background, stride)
+    }
+
+    /// The structure in which every community links within.
+    pub fn only_within(&self) -> Self {
+        Self { pairs: Vec::new(), across: vec![false; self.across.len()], stride: self.stride }
+    }
+
+    /// The fraction of the weight that joins different communities.
+    pub fn weight_across(&self) -> f64 {
+        self.pairs.iter().filter(|pair| pair.0 != pair.1).map(|pair| pair.2).sum()
     }
 
     pub fn linking_across(&self) -> usize {
@@ -107,26 +125,37 @@ impl Structure {
             .map(|&(c, d, weight)| (c, d, weight - background * chance(c, d)))
             .collect();
 
-        let (mut within, mut best_across) = (vec![0.0; k], vec![0.0f64; k]);
+        let excess_of = |c: u32, d: u32| {
+            excess
+                .binary_search_by_key(&(c, d), |pair| (pair.0, pair.1))
+                .map_or(0.0, |at| excess[at].2)
+        };
+        let mut largest = vec![0.0f64; k];
         for &(c, d, weight) in &excess {
-            let (c, d) = (c as usize, d as usize);
-            if c == d {
-                within[c] = weight;
-            } else {
-                (best_across[c], best_across[d]) =
-                    (best_across[c].max(weight), best_across[d].max(weight));
+            [c, d]
+                .iter()
+                .for_each(|&end| largest[end as usize] = largest[end as usize].max(weight));
+        }
+        let matters_to = |c: u32, weight: f64| weight >= LEAST_PARTNER * largest[c as usize];
+
+        // Overlap alone explains links between two communities that are no stronger than those
+        // within them and that go both ways.
+        self.across.fill(false);
+
+        for &(c, d, weight) in &excess {
+            let within = (excess_of(c, c) * excess_of(d, d)).sqrt();
+            if weight > LEAST_RATIO * within || weight - excess_of(d, c) > LEAST_FLOW * within {
+                [c, d].iter().for_each(|&end| self.across[end as usize] |= matters_to(end, weight));
             }
         }
-        let (rho, least) = (crate::tune("RHO", 0.5), crate::tune("LEAST", 0.25));
-        self.across = (0..k).map(|c| best_across[c] > rho * within[c]).collect();
-        let matters_to = |c: usize, weight: f64| {
-            self.across[c] && weight >= least * best_across[c].max(within[c])
-        };
-        let linked = excess.into_iter().filter(|&(c, d, weight)| {
-            c != d && (matters_to(c as usize, weight) || matters_to(d as usize, weight))
-        });
-        let own = (0..k).filter(|&c| !self.across[c] || matters_to(c, within[c]));
-        self.pairs = linked.chain(own.map(|c| (c as u32, c as u32, within[c].max(1e-9)))).collect();
+        let is_kept_by = |c: u32, weight: f64| self.across[c as usize] && matters_to(c, weight);
+        let linked = excess
+            .iter()
+            .copied()
+            .filter(|&(c, d, weight)| c != d && (is_kept_by(c, weight) || is_kept_by(d, weight)));
+        let own = (0..k as u32).map(|c| (c, c, excess_of(c, c).max(1e-9)));
+        let own = own.filter(|&(c, _, weight)| !self.across[c as usize] || matters_to(c, weight));
+        self.pairs = linked.chain(own).collect();
         let sum: f64 = self.pairs.iter().map(|pair| pair.2).sum();
         self.pairs.iter_mut().for_each(|pair| pair.2 /= sum);
     }

@@ -9,6 +9,9 @@ use crate::decompose::StarTensor;
 use crate::stars::Stars;
 use crate::{Observer, Options, Result};
 
+/// The third moment is taken over a sample of this many stars for each community.
+const STARS_PER_COMMUNITY: usize = 100;
+
 /// Whitens the stars of the nodes that are `visible`.
 pub(crate) fn pooled<'a, B: Backend>(
     backend: &'a B,
@@ -51,7 +54,7 @@ pub(crate) fn pooled<'a, B: Backend>(
         let undo_root = |&root: &f32| if root > 0.0 { total.sqrt() as f32 / root } else { 0.0 };
         column(backend, &roots.iter().map(undo_root).collect::<Vec<_>>())
     });
-    let count = (crate::tune("SAMPLE", 100.0) as usize * k).max(10_000);
+    let count = STARS_PER_COMMUNITY * k.max(100);
     let sample = backend.sample(
         &projected.stars,
         weights.transpose()?.as_ref(),
@@ -67,8 +70,7 @@ pub(crate) fn pooled<'a, B: Backend>(
 /// (degree + mean degree)^-1/2, which keeps the top eigenvectors off hubs and dangling trees.
 fn regularisers(degrees: &[f32]) -> Vec<f32> {
     let linked = degrees.iter().filter(|&&degree| degree > 0.0);
-    let mean = (crate::tune("TAU", 1.0)
-        * linked.clone().map(|&degree| f64::from(degree)).sum::<f64>()
+    let mean = (linked.clone().map(|&degree| f64::from(degree)).sum::<f64>()
         / linked.count() as f64) as f32;
     degrees
         .iter()

@@ -10,6 +10,7 @@ use crate::small::{Eigen, orthonormaliser};
 use crate::{Observer, Result};
 
 const MOST_ROUNDS: usize = 8;
+const MOST_DEGREE: usize = 3;
 
 /// The most by which a filter may favour the top eigenvector, before f32 loses the others.
 const MOST_GAIN: f64 = 1e5;
@@ -50,39 +51,31 @@ pub(super) fn project<B: Products>(
     // In a random network the eigenvalues end near three times their root mean square.
     let squares: f64 =
         backend.row_sums(stars, 2)?.iter().map(|&square| f64::from(square).powi(2)).sum();
-    let mut noise_edge = crate::tune("EDGE", 2.5)
-        * (squares / diagonal.iter().filter(|&&entry| entry > 0.0).count() as f64).sqrt();
-    let (mut top, mut last) = (0.5, 0.0);
-    for round in 1.. {
-        // A block as wide as the matrix holds every eigenvector already.
-        let complete = width == leaves;
+    let random_edge =
+        2.5 * (squares / diagonal.iter().filter(|&&entry| entry > 0.0).count() as f64).sqrt();
+    // A block as wide as the matrix holds every eigenvector already.
+    let complete = width == leaves;
+    let (mut top, mut edge, mut last_kth, mut round) = (0.5, random_edge, 0.0, 0);
+    loop {
+        round += 1;
         if !complete {
-            iteration.filter(lowest, noise_edge.max(lowest / 2.0), top)?;
+            iteration.filter(lowest, edge.max(lowest / 2.0), top)?;
         }
         let (values, rotation, gram) = iteration.ritz()?;
         observer.step(round, MOST_ROUNDS);
-        if crate::tune("V", 0.0) > 0.0 {
-            eprintln!(
-                "round {round} edge {noise_edge:.4} low {lowest:.4} top {:.4} kth {:.4} next {:.4} last {:.4}",
-                values[0],
-                values[k - 1],
-                values[k.min(width - 1)],
-                values[width - 1]
-            );
-        }
+        // Refinement forgives a rough subspace, so these tests are loose.
         let kth = values[k - 1];
-        let settled = round > 1 && (kth - last).abs() <= crate::tune("STOL", 0.05) * kth.abs();
-        if complete || settled || round == crate::tune("ROUNDS", MOST_ROUNDS as f64) as usize {
-            return Ok(Projected {
-                stars: iteration.projected,
-                gram,
-                basis: rotation.subcols(0, k).to_owned(),
-            });
+        let separated = round > 1 && kth > 1.5 * values[k].max(random_edge);
+        let settled = round > 2 && (kth - last_kth).abs() <= 0.05 * kth.abs();
+        if complete || separated || settled || round == MOST_ROUNDS {
+            let basis = rotation.subcols(0, k).to_owned();
+            return Ok(Projected { stars: iteration.projected, gram, basis });
         }
-        (top, last, noise_edge) = (values[0], kth, values[width - 1]);
+        // After one round the spare columns still understate where the unwanted eigenvalues end.
+        edge = if round == 1 { values[width - 1].max(random_edge) } else { values[width - 1] };
+        (top, last_kth) = (values[0], kth);
         backend.transform(&mut iteration.vectors, rotation.as_ref())?;
     }
-    unreachable!("the last round returns")
 }
 
 struct Iteration<'a, B: Products> {
@@ -100,8 +93,7 @@ impl<B: Products> Iteration<'_, B> {
     fn filter(&mut self, low: f64, high: f64, top: f64) -> Result<()> {
         let (middle, half_width) = ((high + low) / 2.0, (high - low) / 2.0);
         let growth = ((top - middle) / half_width).max(1.0).acosh();
-        let degree =
-            ((MOST_GAIN.acosh() / growth) as usize).clamp(1, crate::tune("DEG", 3.0) as usize);
+        let degree = ((MOST_GAIN.acosh() / growth) as usize).clamp(1, MOST_DEGREE);
         for step in 0..degree {
             let (scale, keep) = if step == 0 { (1.0, 0.0) } else { (2.0, -1.0) };
             let subtract = Some((&self.diagonal, middle as f32, &self.vectors));

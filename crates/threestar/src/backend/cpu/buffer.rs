@@ -21,7 +21,9 @@ impl<T: Pod> Buffer<T> {
         let pages = MmapMut::map_anon(bytes).map_err(|_| Error::OutOfMemory { bytes })?;
         // Rows are read at random, and with small pages most reads would miss the TLB.
         #[cfg(target_os = "linux")]
-        pages.advise(memmap2::Advice::HugePage).ok();
+        if bytes >= 4 << 20 {
+            pages.advise(memmap2::Advice::HugePage).ok();
+        }
         Ok(Self { pages, item: PhantomData })
     }
 }

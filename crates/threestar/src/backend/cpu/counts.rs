@@ -1,4 +1,4 @@
-//! Sparse counts, laid out so that most nodes take one read of half a cache line.
+//! Sparse counts, laid out so that most nodes take one read of one cache line.
 
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
@@ -9,12 +9,12 @@ use super::network::CpuNetwork;
 use crate::backend::{Links, ReadOff};
 use crate::{Result, Shares};
 
-pub(super) const GROUP: usize = 4;
+pub(super) const GROUP: usize = 8;
 
 /// A community's number plus one. Slot 0 pads a group, so zeroed memory is a row with no counts.
 pub(super) type Slot = u16;
 
-/// Up to four of a node's counts.
+/// Up to eight of a node's counts.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Group {
@@ -23,7 +23,9 @@ pub(super) struct Group {
     /// In a node's first group, the weight that communities explain, before any discount.
     explained: f32,
     /// One more than the position of the next group in its chunk's overflow, or 0.
-    next: u32,
+    pub next: u32,
+    /// Fills the cache line.
+    unused: [u32; 2],
 }
 
 /// Each node's counts: a first group at a known place, and any more in a chain.
@@ -71,6 +73,12 @@ impl Counts {
         })
     }
 
+    pub(super) fn copy(&self) -> Result<Self> {
+        let mut first = Buffer::zeroed(self.first.len())?;
+        first.copy_from_slice(&self.first);
+        Ok(Self { k: self.k, first, overflow: self.overflow.clone() })
+    }
+
     /// A writer for each chunk of rows, which replaces what they held.
     pub(super) fn writers(&mut self) -> impl IndexedParallelIterator<Item = ChunkWriter<'_>> {
         self.first.par_chunks_mut(CHUNK).zip(&mut self.overflow).map(|(first, overflow)| {
@@ -90,17 +98,31 @@ impl Counts {
             for row in (chunk * CHUNK..).take(writer.rows_left()) {
                 entries.clear();
                 let explained = fill(row, entries);
+                // The sweep relies on this for memory safety.
+                assert!(entries.iter().all(|entry| usize::from(entry.0) <= k));
                 writer.push(entries, explained);
             }
         });
         Ok(counts)
     }
 
-    /// The group that follows `group` in the chain of `row`.
+    /// The group of `row` that a `next` other than 0 names.
     #[inline(always)]
-    pub(super) fn next(&self, row: usize, group: &Group) -> Option<&Group> {
-        let position = group.next.checked_sub(1)?;
-        Some(&self.overflow[row / CHUNK][position as usize])
+    pub(super) fn follow(&self, row: usize, next: u32) -> &Group {
+        &self.overflow[row / CHUNK][next as usize - 1]
+    }
+
+    /// Starts loading the group that `next` names, if any.
+    #[inline(always)]
+    pub(super) fn prefetch_next(&self, row: usize, next: u32) {
+        super::prefetch(
+            self.overflow[row / CHUNK].as_ptr().wrapping_add(next.saturating_sub(1) as usize),
+        );
+    }
+
+    /// The mean number of groups in a row.
+    pub(super) fn mean_groups(&self) -> f64 {
+        1.0 + self.overflow.iter().map(Vec::len).sum::<usize>() as f64 / self.first.len() as f64
     }
 
     /// Calls `visit` with each community of `row` and its count.
@@ -113,7 +135,7 @@ impl Counts {
             {
                 visit(usize::from(slot) - 1, count);
             }
-            next = self.next(row, group);
+            next = (group.next != 0).then(|| self.follow(row, group.next));
         }
     }
 
@@ -179,12 +201,16 @@ impl Counts {
         (1..=self.k).map(|slot| sums.iter().flat_map(|piece| piece[slot]).sum()).collect()
     }
 
-    pub(super) fn upload(counts: &Shares) -> Result<Self> {
-        Self::from_rows(counts.node_count(), counts.k(), |node, entries| {
+    pub(super) fn upload(shares: &Shares, weights: &[f32], most: usize) -> Result<Self> {
+        Self::from_rows(shares.node_count(), shares.k(), |node, entries| {
             entries.extend(
-                counts.row(node).iter().map(|&(community, count)| (community as Slot + 1, count)),
+                shares
+                    .row(node)
+                    .iter()
+                    .take(most)
+                    .map(|&(community, share)| (community as Slot + 1, share * weights[node])),
             );
-            entries.iter().map(|entry| entry.1).sum()
+            weights[node]
         })
     }
 

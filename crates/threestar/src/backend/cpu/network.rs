@@ -90,8 +90,12 @@ impl Sweeps for Cpu<'_> {
         super::pairs::pair_weights(self, network, counts, lifts, background, stride)
     }
 
-    fn upload_counts(&self, counts: &Shares) -> Result<Counts> {
-        Counts::upload(counts)
+    fn copy_counts(&self, counts: &Counts) -> Result<Counts> {
+        counts.copy()
+    }
+
+    fn upload_counts(&self, shares: &Shares, weights: &[f32], most: usize) -> Result<Counts> {
+        Counts::upload(shares, weights, most)
     }
 
     fn download(&self, counts: &Counts) -> Result<(Shares, Vec<f32>)> {

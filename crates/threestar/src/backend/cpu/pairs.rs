@@ -37,16 +37,18 @@ pub(super) fn pair_weights(
                 ((start + edges.start).next_multiple_of(stride)..start + edges.end).step_by(stride)
             {
                 pairs.clear();
+                let weight = adjacency.values[entry];
+                let without_edge = |count: f32| (count - weight).max(1e-3 * count);
                 let mut total = 0.0;
                 counts.visit(pattern.columns[entry] as usize, |target, other| {
                     for &(row, count) in &own {
-                        let part = count * other * rates[row + target];
+                        let part = without_edge(count) * without_edge(other) * rates[row + target];
                         pairs.push((row + target, part));
                         total += part;
                     }
                 });
                 if total > 0.0 {
-                    let scale = f64::from(adjacency.values[entry]) / f64::from(total);
+                    let scale = f64::from(weight) / f64::from(total);
                     pairs.iter().for_each(|&(pair, part)| sums[pair] += scale * f64::from(part));
                 }
             }

@@ -6,18 +6,16 @@
 
 use std::ops::Range;
 
-use bytemuck::cast_slice_mut;
+use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
 use super::Inputs;
-use crate::backend::cpu::counts::{ChunkWriter, GROUP, Slot};
+use super::lanes::{ln, load, pack, store, unpack};
+use crate::backend::cpu::counts::{ChunkWriter, GROUP, Group, Slot};
 use crate::backend::cpu::prefetch;
 
 /// How many edges ahead a neighbour's counts are fetched.
 const LOOKAHEAD: usize = 32;
-
-/// The bits of a remembered share that hold its slot.
-const SLOT_BITS: u32 = 0xFFFF;
 
 /// A count is kept only if it exceeds this many discounts.
 const LEAST_KEPT: f32 = 1.5;
@@ -43,12 +41,23 @@ impl WithSimd for Chunk<'_> {
     type Output = Vec<Tally<f32>>;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) -> Self::Output {
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        if self.inputs.fills_tiles(S::F32_LANES) {
+            self.run::<S, true>(simd)
+        } else {
+            self.run::<S, false>(simd)
+        }
+    }
+}
+
+impl Chunk<'_> {
+    #[inline(always)]
+    fn run<S: Simd, const ALL: bool>(mut self, simd: S) -> Vec<Tally<f32>> {
         let Inputs { network, counts, rules, .. } = self.inputs;
         let pattern = &*network.adjacency.pattern;
         let (base, end_node) =
             (pattern.offsets[self.first_node], self.first_node + self.writer.rows_left());
-        let mut star = Star::new(simd, counts.k);
+        let mut star = Star::<S, ALL>::new(simd, counts.k);
         let mut tallies = Vec::new();
         for (side, nodes) in network.outline.types.iter().enumerate() {
             let zero = simd.splat_f32s(0.0);
@@ -61,12 +70,18 @@ impl WithSimd for Chunk<'_> {
             };
             let priors = [rules.priors[side], rules.priors[rules.priors.len() - 1 - side]];
             for node in nodes.start.max(self.first_node)..nodes.end.min(end_node) {
-                star.open(self.inputs, node);
                 let span = pattern.span(node);
+                if !span.is_empty() {
+                    star.open(self.inputs, node);
+                }
                 for start in span.clone().step_by(S::F32_LANES) {
                     let edges = start..(start + S::F32_LANES).min(span.end);
                     let [largest, second] = &mut self.memory;
                     let local = edges.start - base..edges.end - base;
+                    // Masked loads do not set the processor's own prefetching going.
+                    prefetch(network.adjacency.values.as_ptr().wrapping_add(start + 4 * LOOKAHEAD));
+                    prefetch(largest.as_ptr().wrapping_add(local.start + 4 * LOOKAHEAD));
+                    prefetch(second.as_ptr().wrapping_add(local.start + 4 * LOOKAHEAD));
                     let candidates = star.load(self.inputs, edges.clone());
                     let memory = [&mut largest[local.clone()], &mut second[local]];
                     let scale =
@@ -88,16 +103,21 @@ impl WithSimd for Chunk<'_> {
 }
 
 /// The working space for one node. Arrays by slot are all zero between nodes.
-struct Star<S: Simd> {
+///
+/// With `ALL`, every community is a candidate in every tile, which is quicker than listing them
+/// when most would be anyway.
+struct Star<S: Simd, const ALL: bool> {
     simd: S,
     /// By slot: each edge's neighbour's count, and then each edge's unnormalised share.
     tile: Vec<S::f32s>,
     /// By slot: the node's own count.
     own: Vec<f32>,
-    /// By slot: the node's new count.
-    sums: Vec<f32>,
+    /// By slot: the node's new count, still spread over the lanes.
+    sums: Vec<S::f32s>,
     /// By slot: 1 if it is among the candidates.
     listed: Vec<u8>,
+    /// By slot: 1 if it is among those touched.
+    summed: Vec<u8>,
     /// The slots in use in the tile: first the node's own, then those of its neighbours alone.
     candidates: Vec<Slot>,
     own_candidates: usize,
@@ -106,7 +126,7 @@ struct Star<S: Simd> {
     touched_count: usize,
 }
 
-impl<S: Simd> Star<S> {
+impl<S: Simd, const ALL: bool> Star<S, ALL> {
     #[inline(always)]
     fn new(simd: S, k: usize) -> Self {
         let mut listed = vec![0; k + 1];
@@ -115,10 +135,11 @@ impl<S: Simd> Star<S> {
             simd,
             tile: vec![simd.splat_f32s(0.0); k + 1],
             own: vec![0.0; k + 1],
-            sums: vec![0.0; k + 1],
+            sums: vec![simd.splat_f32s(0.0); k + 1],
+            summed: vec![0; k + 1],
             listed,
-            candidates: vec![0; k + 1],
-            own_candidates: 0,
+            candidates: (1..=k).chain([0]).map(|slot| slot as Slot).collect(),
+            own_candidates: if ALL { k } else { 0 },
             touched: vec![(0, 0.0); k + 1],
             touched_count: 0,
         }
@@ -126,44 +147,55 @@ impl<S: Simd> Star<S> {
 
     #[inline(always)]
     fn open(&mut self, inputs: &Inputs, node: usize) {
-        (self.own_candidates, self.touched_count) = (0, 0);
         inputs.counts.visit(node, |community, count| {
             let slot = community + 1;
-            (self.own[slot], self.listed[slot]) = (count, 1);
-            self.candidates[self.own_candidates] = slot as Slot;
-            self.own_candidates += 1;
+            self.own[slot] = count;
+            if !ALL {
+                (self.listed[slot], self.candidates[self.own_candidates]) = (1, slot as Slot);
+                self.own_candidates += 1;
+            }
         });
     }
 
     /// Spreads the neighbours' counts over the tile, and returns the number of candidates.
     #[inline(always)]
     fn load(&mut self, inputs: &Inputs, edges: Range<usize>) -> usize {
-        let columns = inputs.network.adjacency.pattern.columns.as_slice();
-        let first = &*inputs.offers.first;
+        let (columns, offers) =
+            (inputs.network.adjacency.pattern.columns.as_slice(), inputs.offers);
+        let first = &*offers.first;
         // Without links, a directed graph's two leaves for a node both offer its plain counts.
         let row_of = |leaf: u32| (leaf as usize).min((leaf as usize).wrapping_sub(first.len()));
-        let tile: &mut [f32] = cast_slice_mut(&mut self.tile);
-        let (listed, candidates) = (self.listed.as_mut_slice(), self.candidates.as_mut_slice());
-        let mut count = self.own_candidates;
+        let mut spread = Spread {
+            tile: cast_slice_mut(&mut self.tile),
+            listed: &mut self.listed,
+            candidates: &mut self.candidates,
+            count: self.own_candidates,
+        };
+        // Longer rows wait in a queue, since a branch on each row's length could not be predicted.
+        let (mut queue, mut waiting) = ([(0, 0, 0); 16], 0);
         for (lane, entry) in edges.enumerate() {
             if let Some(&ahead) = columns.get(entry + LOOKAHEAD) {
                 prefetch(first.as_ptr().wrapping_add(row_of(ahead)));
             }
+            if let Some(&ahead) = columns.get(entry + LOOKAHEAD / 2) {
+                offers.prefetch_next(row_of(ahead), first[row_of(ahead)].next);
+            }
             let row = row_of(columns[entry]);
-            let mut next = Some(&first[row]);
-            while let Some(group) = next {
-                // Padding goes to slot 0 like any count, which spares a branch that cannot be predicted.
-                for at in 0..GROUP {
-                    let slot = usize::from(group.slots[at]);
-                    tile[slot * S::F32_LANES + lane] = group.counts[at];
-                    candidates[count] = group.slots[at];
-                    count += usize::from(1 - listed[slot]);
-                    listed[slot] = 1;
-                }
-                next = inputs.offers.next(row, group);
+            let group = &first[row];
+            spread.add::<S, ALL>(group, lane);
+            queue[waiting % 16] = (lane as u32, row as u32, group.next);
+            waiting += usize::from(group.next != 0);
+        }
+        while waiting > 0 {
+            for index in 0..std::mem::take(&mut waiting) {
+                let (lane, row, next) = queue[index % 16];
+                let group = offers.follow(row as usize, next);
+                spread.add::<S, ALL>(group, lane as usize);
+                queue[waiting % 16] = (lane, row, group.next);
+                waiting += usize::from(group.next != 0);
             }
         }
-        count
+        spread.count
     }
 
     /// Turns the tile into unnormalised shares, and returns what scales them to the edges' weights.
@@ -180,35 +212,38 @@ impl<S: Simd> Star<S> {
         let simd = self.simd;
         let zero = simd.splat_f32s(0.0);
         let (own_prior, other_prior) = (simd.splat_f32s(priors[0]), simd.splat_f32s(priors[1]));
-        let (last_slot, last_share) = unpack(simd, simd.partial_load_u32s(memory[0]));
-        let (next_slot, next_share) = unpack(simd, simd.partial_load_u32s(memory[1]));
+        let (last_slot, last_share) = unpack(simd, load(simd, memory[0]));
+        let (next_slot, next_share) = unpack(simd, load(simd, memory[1]));
 
         let (mut own_total, mut other_total, mut explained) = (zero, zero, zero);
         let (mut largest, mut second) = (simd.splat_u32s(0), simd.splat_u32s(0));
-        for &slot in &self.candidates[..candidates] {
-            let (id, slot) = (simd.splat_u32s(slot.into()), usize::from(slot));
-            let [inverse_size, echo] = inputs.factors[slot];
+        let tile = self.tile.as_mut_slice();
+        let (own_counts, factors) = (&self.own[..tile.len()], &inputs.factors[..tile.len()]);
+        for (index, &slot) in self.candidates[..candidates].iter().enumerate() {
+            let slot = if ALL { index + 1 } else { usize::from(slot) };
+            let id = simd.splat_u32s(slot as u32);
+            let [inverse_size, echo] = factors[slot];
             let left_out = simd.select_f32s(simd.equal_u32s(id, next_slot), next_share, zero);
             let left_out = simd.select_f32s(simd.equal_u32s(id, last_slot), last_share, left_out);
-            let own = simd.max_f32s(simd.sub_f32s(simd.splat_f32s(self.own[slot]), left_out), zero);
-            let other = simd.max_f32s(
-                simd.mul_add_e_f32s(simd.splat_f32s(-echo), left_out, self.tile[slot]),
-                zero,
-            );
+            let own =
+                simd.max_f32s(simd.sub_f32s(simd.splat_f32s(own_counts[slot]), left_out), zero);
+            let other = simd
+                .max_f32s(simd.mul_add_e_f32s(simd.splat_f32s(-echo), left_out, tile[slot]), zero);
             let pull = simd.mul_add_e_f32s(own, simd.splat_f32s(inverse_size), own_prior);
             let share = simd.mul_add_e_f32s(other, pull, simd.mul_f32s(own, other_prior));
-            self.tile[slot] = share;
+            tile[slot] = share;
             own_total = simd.add_f32s(own_total, own);
             other_total = simd.add_f32s(other_total, other);
             explained = simd.add_f32s(explained, share);
-            // Positive floats order as their bits do, so one maximum finds the share and its slot.
+
             let packed = pack(simd, id, share);
             second = simd.max_u32s(second, simd.min_u32s(largest, packed));
             largest = simd.max_u32s(largest, packed);
         }
 
         let rate = inputs.rules.background;
-        let weight = simd.partial_load_f32s(&inputs.network.adjacency.values[edges]);
+        let weight = simd
+            .transmute_f32s_u32s(load(simd, cast_slice(&inputs.network.adjacency.values[edges])));
         let (own_total, other_total) =
             (simd.add_f32s(own_total, own_prior), simd.add_f32s(other_total, other_prior));
         let chance =
@@ -218,9 +253,11 @@ impl<S: Simd> Star<S> {
         let total = simd.add_f32s(structure, background);
         let scale = simd.div_f32s(weight, total);
 
+        // Packing rounds down twice, by 0.3% each time on average.
+        let unbiased = simd.mul_f32s(scale, simd.splat_f32s(1.006));
         for (memory, packed) in memory.into_iter().zip([largest, second]) {
             let (slot, share) = unpack(simd, packed);
-            simd.partial_store_u32s(memory, pack(simd, slot, simd.mul_f32s(share, scale)));
+            store(simd, memory, pack(simd, slot, simd.mul_f32s(share, unbiased)));
         }
         let prior_part = simd.mul_f32s(scale, own_prior);
         tally.weight = simd.add_f32s(tally.weight, weight);
@@ -239,25 +276,37 @@ impl<S: Simd> Star<S> {
     /// Adds the tile's shares to the node's new counts, and clears the tile.
     #[inline(always)]
     fn accumulate(&mut self, candidates: usize, scale: S::f32s) {
-        let simd = self.simd;
+        let (simd, tile) = (self.simd, self.tile.as_mut_slice());
+        let slots = ..tile.len();
+        let (sums, listed, summed) =
+            (&mut self.sums[slots], &mut self.listed[slots], &mut self.summed[slots]);
+        let (touched, mut count, own) =
+            (self.touched.as_mut_slice(), self.touched_count, self.own_candidates);
         for (index, &id) in self.candidates[..candidates].iter().enumerate() {
-            let slot = usize::from(id);
-            let shares = std::mem::replace(&mut self.tile[slot], simd.splat_f32s(0.0));
-            let sum = simd.reduce_sum_f32s(simd.mul_f32s(shares, scale));
-            self.touched[self.touched_count].0 = id;
-            self.touched_count += usize::from((self.sums[slot] == 0.0) & (sum > 0.0));
-            self.sums[slot] += sum;
-            self.listed[slot] = u8::from(index < self.own_candidates);
+            let slot = if ALL { index + 1 } else { usize::from(id) };
+            let shares = std::mem::replace(&mut tile[slot], simd.splat_f32s(0.0));
+            sums[slot] = simd.mul_add_e_f32s(shares, scale, sums[slot]);
+            if !ALL {
+                touched[count].0 = id;
+                count += usize::from(1 - std::mem::replace(&mut summed[slot], 1));
+                listed[slot] = u8::from(index < own);
+            }
         }
+        self.touched_count = if ALL { candidates } else { count };
     }
 
     /// Writes the node's new counts, discounted, without the small ones.
     #[inline(always)]
     fn close(&mut self, discount: f32, writer: &mut ChunkWriter) {
-        let touched = &mut self.touched[..self.touched_count];
+        let simd = self.simd;
+        let touched = &mut self.touched[..std::mem::take(&mut self.touched_count)];
+        let (sums, summed, own) =
+            (self.sums.as_mut_slice(), self.summed.as_mut_slice(), self.own.as_mut_slice());
         let (mut largest, mut explained) = (0.0, 0.0);
-        for (slot, count) in touched.iter_mut() {
-            *count = std::mem::take(&mut self.sums[usize::from(*slot)]);
+        for (index, (id, count)) in touched.iter_mut().enumerate() {
+            let slot = if ALL { index + 1 } else { usize::from(*id) };
+            (*id, summed[slot], own[slot]) = (slot as Slot, 0, 0.0);
+            *count = simd.reduce_sum_f32s(std::mem::replace(&mut sums[slot], simd.splat_f32s(0.0)));
             largest = if *count > largest { *count } else { largest };
             explained += *count;
         }
@@ -271,37 +320,37 @@ impl<S: Simd> Star<S> {
             kept += usize::from(count > least);
         }
         writer.push(&touched[..kept], explained);
-        for &slot in &self.candidates[..self.own_candidates] {
-            (self.own[usize::from(slot)], self.listed[usize::from(slot)]) = (0.0, 0);
+        if !ALL {
+            let own = &self.candidates[..std::mem::take(&mut self.own_candidates)];
+            own.iter().for_each(|&slot| self.listed[usize::from(slot)] = 0);
         }
     }
 }
 
-#[inline(always)]
-fn pack<S: Simd>(simd: S, slot: S::u32s, share: S::f32s) -> S::u32s {
-    let rounded = simd.add_u32s(simd.transmute_u32s_f32s(share), simd.splat_u32s(SLOT_BITS / 2));
-    simd.or_u32s(simd.and_u32s(rounded, simd.splat_u32s(!SLOT_BITS)), slot)
+/// The parts of a [`Star`] that the neighbours' counts are spread over, each with room for every slot.
+struct Spread<'a> {
+    tile: &'a mut [f32],
+    listed: &'a mut [u8],
+    candidates: &'a mut [Slot],
+    count: usize,
 }
 
-#[inline(always)]
-fn unpack<S: Simd>(simd: S, packed: S::u32s) -> (S::u32s, S::f32s) {
-    let share = simd.and_u32s(packed, simd.splat_u32s(!SLOT_BITS));
-    (simd.and_u32s(packed, simd.splat_u32s(SLOT_BITS)), simd.transmute_f32s_u32s(share))
-}
-
-/// The natural logarithm of positive numbers, to about 1e-5.
-#[inline(always)]
-fn ln<S: Simd>(simd: S, mut x: S::f32s) -> S::f32s {
-    // Four square roots bring x close to 1, where two terms of the series of atanh are enough.
-    for _ in 0..4 {
-        x = simd.sqrt_f32s(x);
+impl Spread<'_> {
+    /// Padding goes to slot 0 like any count, which spares another branch.
+    #[inline(always)]
+    fn add<S: Simd, const ALL: bool>(&mut self, group: &Group, lane: usize) {
+        for at in 0..GROUP {
+            let slot = usize::from(group.slots[at]);
+            // SAFETY: no slot of a `Counts` exceeds its k, the arrays have k + 1 places, and slots
+            // 1 to k are each listed at most once.
+            unsafe {
+                *self.tile.get_unchecked_mut(slot * S::F32_LANES + lane) = group.counts[at];
+                if !ALL {
+                    *self.candidates.get_unchecked_mut(self.count) = slot as Slot;
+                    self.count +=
+                        usize::from(1 - std::mem::replace(self.listed.get_unchecked_mut(slot), 1));
+                }
+            }
+        }
     }
-    let one = simd.splat_f32s(1.0);
-    let t = simd.div_f32s(simd.sub_f32s(x, one), simd.add_f32s(x, one));
-    let series = simd.mul_add_e_f32s(
-        simd.mul_f32s(t, t),
-        simd.splat_f32s(32.0 / 3.0),
-        simd.splat_f32s(32.0),
-    );
-    simd.mul_f32s(t, series)
 }

@@ -2,6 +2,7 @@
 //! shared between threads and the order of work does not matter.
 
 mod kernel;
+mod lanes;
 
 use rayon::prelude::*;
 
@@ -37,6 +38,17 @@ struct Inputs<'a> {
     rules: &'a SweepRules,
     /// For each slot, one over the community's size, and its echo.
     factors: Vec<[f32; 2]>,
+    /// The mean number of groups of counts that an edge brings.
+    groups: f64,
+}
+
+impl Inputs<'_> {
+    /// Whether a typical tile of `lanes` edges brings about as many counts as there are communities.
+    fn fills_tiles(&self, lanes: usize) -> bool {
+        let pattern = &self.network.adjacency.pattern;
+        let edges = (pattern.columns.len() as f64 / pattern.height() as f64).min(lanes as f64);
+        edges * self.groups * 4.0 >= self.counts.k as f64
+    }
 }
 
 pub(super) fn sweep(
@@ -52,8 +64,8 @@ pub(super) fn sweep(
     let factors =
         rules.sizes.iter().enumerate().map(|(community, size)| [1.0 / size, echo(community)]);
     let factors = std::iter::once([0.0; 2]).chain(factors).collect();
-    let inputs =
-        Inputs { network, counts, offers: offers.as_ref().unwrap_or(counts), rules, factors };
+    let offers = offers.as_ref().unwrap_or(counts);
+    let inputs = Inputs { network, counts, offers, rules, factors, groups: offers.mean_groups() };
 
     let mut next =
         memory.spare.take().map_or_else(|| Counts::empty(pattern.height(), counts.k), Ok)?;
