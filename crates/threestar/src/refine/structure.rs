@@ -12,7 +12,7 @@ const LEAST_RATIO: f64 = 1.0;
 const LEAST_FLOW: f64 = 0.3;
 
 /// A partner counts if it has this fraction of the links of the strongest.
-const LEAST_PARTNER: f64 = 0.25;
+const LEAST_PARTNER: f64 = 0.1;
 
 /// How the edges that follow communities divide among pairs of them.
 pub(crate) struct Structure {

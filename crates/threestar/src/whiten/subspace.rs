@@ -66,7 +66,9 @@ pub(super) fn project<B: Products>(
         // Refinement forgives a rough subspace, so these tests are loose.
         let kth = values[k - 1];
         let separated = round > 1 && kth > 1.5 * values[k].max(random_edge);
-        let settled = round > 2 && (kth - last_kth).abs() <= 0.05 * kth.abs();
+        // Close to the noise, a slow rise may be a weak community that is still emerging.
+        let tolerance = if kth > 1.5 * random_edge { 0.05 } else { 0.01 };
+        let settled = round > 2 && (kth - last_kth).abs() <= tolerance * kth.abs();
         if complete || separated || settled || round == MOST_ROUNDS {
             let basis = rotation.subcols(0, k).to_owned();
             return Ok(Projected { stars: iteration.projected, gram, basis });

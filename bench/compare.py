@@ -1,0 +1,131 @@
+"""Runs threestar beside its peers on the same files; prints time, peak memory and accuracy."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from cases import GENERATED, Case, resolve
+
+PEERS = ["louvain", "leiden", "nmf"]
+COLUMNS = ["case", "k", "tool", "seconds", "over Louvain", "peak MB", "ONMI", "F1", "error"]
+
+# A tool that takes longer than this is timed once.
+SLOW_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    peak_megabytes: float
+    output: str
+
+
+def measure(command: list[str], limit: float) -> Run | None:
+    """Runs a command in a process of its own. Returns None if it passes the time limit."""
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=output, stderr=errors)
+        timer = threading.Timer(limit, process.kill)
+        timer.start()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        timer.cancel()
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if seconds >= limit:
+            return None
+        errors.seek(0)
+        if process.returncode:
+            raise SystemExit(f"{' '.join(command)} failed:\n{errors.read()}")
+        output.seek(0)
+        unit = 1 if sys.platform == "darwin" else 1024
+        return Run(seconds, usage.ru_maxrss * unit / 1e6, output.read())
+
+
+def run_case(case: Case, arguments: argparse.Namespace, scratch: Path) -> dict[str, list[Run]]:
+    """Times the tools in turn, round after round, so that a noisy machine treats them alike."""
+    runs: dict[str, list[Run]] = {tool: [] for tool in ["threestar", *arguments.peers]}
+    fit = [str(arguments.threestar), "fit", str(case.edges), "-k", str(case.k), "--json"]
+    peers = [sys.executable, str(Path(__file__).with_name("peers.py"))]
+    waiting, skip = list(runs), 0
+    for _ in range(arguments.repeats):
+        for tool in list(waiting):
+            out = str(scratch / tool)
+            if tool == "threestar":
+                run = measure([*fit, "-o", out], arguments.limit)
+                if run:
+                    reading = json.loads(run.output)["input"]
+                    skip = reading["skipped_lines"] + reading["header"]
+            else:
+                command = [*peers, tool, str(case.edges), str(case.k), str(skip), out]
+                run = measure(command, arguments.limit)
+                run = run and Run(float(run.output), run.peak_megabytes, "")
+            if run:
+                runs[tool].append(run)
+            if not run or run.seconds > SLOW_SECONDS:
+                waiting.remove(tool)
+    return runs
+
+
+def accuracy(threestar: Path, found: Path, truth: Path | None) -> list[str]:
+    scores = {}
+    if truth:
+        command = [str(threestar), "evaluate", str(found), str(truth), "--json"]
+        scores = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+    return [f"{scores[key]:.3f}" if key in scores else "" for key in ("onmi", "f1", "error")]
+
+
+def print_row(cells: list[str]) -> None:
+    print("|", " | ".join(cells + [""] * (len(COLUMNS) - len(cells))), "|", flush=True)
+
+
+def report(case: Case, arguments: argparse.Namespace, scratch: Path) -> None:
+    runs = run_case(case, arguments, scratch)
+    seconds = {
+        tool: statistics.median(run.seconds for run in own) for tool, own in runs.items() if own
+    }
+    for tool, own in runs.items():
+        cells = [case.name, str(case.k), tool]
+        if not own:
+            print_row([*cells, f"over {arguments.limit:g}"])
+            continue
+        ratio = f"{seconds[tool] / seconds['louvain']:.2f}" if "louvain" in seconds else ""
+        cells += [f"{seconds[tool]:.3f}", ratio, f"{max(run.peak_megabytes for run in own):.0f}"]
+        print_row(cells + accuracy(arguments.threestar, scratch / tool, case.truth))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument(
+        "cases",
+        nargs="*",
+        default=list(GENERATED),
+        metavar="CASE",
+        help=f"{', '.join(GENERATED)} (the default is all of these); a folder with input.tsv or "
+        "edges.tsv, and truth.tsv or truth.cmty; or FILE:K[:TRUTH]",
+    )
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
+    parser.add_argument("--repeats", type=int, default=5, help="the median is shown (default 5)")
+    parser.add_argument("--limit", type=float, default=300, help="seconds a run (default 300)")
+    parser.add_argument("--seed", type=int, default=1, help="for the generated cases (default 1)")
+    parser.add_argument("--threestar", type=Path, required=True, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+
+    print_row(COLUMNS)
+    print_row(["---"] * len(COLUMNS))
+    for argument in arguments.cases:
+        with tempfile.TemporaryDirectory() as folder:
+            scratch = Path(folder)
+            case = resolve(argument, arguments.threestar, scratch, arguments.seed)
+            report(case, arguments, scratch)
+
+
+if __name__ == "__main__":
+    main()
