@@ -95,7 +95,10 @@ pub(crate) fn closing(model: &Model, summary: &Value, folder: Option<&Path>) -> 
     }
     let unplaced = [
         (count("isolated_nodes"), "no edge"),
-        (count("unplaced_nodes") - count("isolated_nodes"), "no path to any of these communities"),
+        (
+            count("unplaced_nodes") - count("isolated_nodes"),
+            "no link that these communities explain",
+        ),
     ];
     for (nodes, cause) in unplaced.into_iter().filter(|unplaced| unplaced.0 > 0) {
         lines.push(format!(

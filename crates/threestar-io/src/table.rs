@@ -59,6 +59,15 @@ pub(crate) fn is_comment(line: &str) -> bool {
     matches!(line.as_bytes(), [b'#' | b'%'] | [b'#' | b'%', b' ' | b'#' | b'%' | b'\r' | b'\n', ..])
 }
 
+/// [`str::trim`], without decoding the ends of a cell that plainly needs none.
+#[inline]
+fn trim(cell: &str) -> &str {
+    match cell.as_bytes() {
+        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => cell,
+        _ => cell.trim(),
+    }
+}
+
 impl<'a> Table<'a> {
     /// Skips the comments at the top, and finds the delimiter unless it is given.
     pub fn new(path: &'a Path, text: &'a str, delimiter: Option<Delimiter>) -> Self {
@@ -160,9 +169,7 @@ impl<'a> Table<'a> {
         {
             let end = bytes.start + reader.position().byte() as usize;
             let mut row = Row { cells: spare, bytes: start..end };
-            row.cells.extend(
-                record.iter().map(str::trim_ascii).filter(|cell| keep_empty || !cell.is_empty()),
-            );
+            row.cells.extend(record.iter().map(trim).filter(|cell| keep_empty || !cell.is_empty()));
             while row.cells.pop_if(|cell| cell.is_empty()).is_some() {}
             if !row.cells.is_empty() && visit(&row)?.is_break() {
                 break;

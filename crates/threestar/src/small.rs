@@ -7,7 +7,7 @@ use crate::random::Key;
 use crate::{Error, Result};
 
 /// Eigenvalues this far below the largest are lost in the rounding of f32 blocks.
-const RANK_TOLERANCE: f64 = 1e-7;
+const ROUNDING: f64 = 1e-7;
 
 /// A symmetric matrix's eigenpairs, largest first.
 pub(crate) struct Eigen {
@@ -29,13 +29,13 @@ impl Eigen {
 
     /// How many eigenvalues are clearly positive.
     pub fn rank(&self) -> usize {
-        let least = (self.values[0] * RANK_TOLERANCE).max(0.0);
+        let least = (self.values[0] * 10.0 * ROUNDING).max(0.0);
         self.values.iter().take_while(|&&value| value > least).count()
     }
 
     /// The first `k` eigenvectors, each over the root of its eigenvalue, so that W' M W = I.
     pub fn whitener(&self, k: usize) -> Mat<f64> {
-        let least = (self.values[0] * RANK_TOLERANCE).max(f64::MIN_POSITIVE);
+        let least = (self.values[0] * ROUNDING).max(f64::MIN_POSITIVE);
         Mat::from_fn(self.vectors.nrows(), k, |i, j| {
             self.vectors[(i, j)] / self.values[j].max(least).sqrt()
         })

@@ -28,6 +28,8 @@ const FILES: [&str; 7] = [
     "summary.json",
 ];
 
+type Writer<'a> = &'a (dyn Fn(&Path) -> io::Result<()> + Sync);
+
 /// A folder that is ready for a result. Prepare it before the fit, to learn early if it will not do.
 ///
 /// An earlier result there stays whole until the new one is complete. Other files are left alone.
@@ -55,7 +57,7 @@ impl ResultFolder {
     ) -> Result<Value> {
         observer.stage(Stage::Write);
         let start = Instant::now();
-        let writers: [&(dyn Fn(&Path) -> io::Result<()> + Sync); 6] = [
+        let writers: [Writer; 6] = [
             &|path| tables::memberships(path, model),
             &|path| tables::nodes(path, model),
             &|path| tables::communities(path, model),

@@ -130,7 +130,9 @@ impl Network {
     /// The total weight of the edges at `node`.
     pub fn weighted_degree(&self, node: usize) -> f64 {
         let span = self.adjacency.span(node);
-        self.weights.as_ref().map_or(span.len() as f64, |weights| weights[span].iter().sum())
+        self.weights.as_ref().map_or(span.len() as f64, |weights| {
+            weights[span].iter().fold(0.0, |sum, weight| sum + weight)
+        })
     }
 
     /// The targets and weights of the edges from `node`. An edge with no direction is listed at

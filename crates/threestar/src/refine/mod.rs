@@ -16,6 +16,9 @@ use crate::{Observer, Options, Result, Shares};
 
 const MOST_SWEEPS: usize = 40;
 
+/// The refinement stops at a sweep that improves the fit by less than this fraction.
+const LEAST_GAIN: f64 = 5e-4;
+
 /// Where the background and the priors start.
 pub(crate) const FIRST_BACKGROUND: f32 = 0.07;
 const FIRST_PRIOR: f32 = 0.5;
@@ -139,11 +142,10 @@ impl<'a, B: Backend> Run<'a, B> {
         Ok(())
     }
 
-    /// Near the end the fit may swing up and down, so one flat step counts only if two are nearly flat.
+    /// The first sweep's fit does not count, and the third always improves on the second.
     fn is_settled(&self) -> bool {
-        let [_, .., earlier, previous, last] = self.log_lifts[..] else { return false };
-        let scale = last.abs().max(1e-3);
-        last - previous < 5e-4 * scale && last - earlier < 1e-2 * scale
+        let [_, _, .., previous, last] = self.log_lifts[..] else { return false };
+        last - previous < LEAST_GAIN * last.abs().max(1e-3)
     }
 
     fn log_lift(&self) -> f64 {

@@ -53,7 +53,7 @@ pub(super) fn project<B: Products>(
         backend.row_sums(stars, 2)?.iter().map(|&square| f64::from(square).powi(2)).sum();
     let random_edge =
         2.5 * (squares / diagonal.iter().filter(|&&entry| entry > 0.0).count() as f64).sqrt();
-    // A block as wide as the matrix holds every eigenvector already.
+    // A block as wide as the matrix holds every eigenvector already, and a round only tidies it.
     let complete = width == leaves;
     let (mut top, mut edge, mut last_kth, mut round) = (0.5, random_edge, 0.0, 0);
     loop {
@@ -65,11 +65,11 @@ pub(super) fn project<B: Products>(
         observer.step(round, MOST_ROUNDS);
         // Refinement forgives a rough subspace, so these tests are loose.
         let kth = values[k - 1];
-        let separated = round > 1 && kth > 1.5 * values[k].max(random_edge);
+        let separated = round > 1 && (complete || kth > 1.5 * values[k].max(random_edge));
         // Close to the noise, a slow rise may be a weak community that is still emerging.
         let tolerance = if kth > 1.5 * random_edge { 0.05 } else { 0.01 };
         let settled = round > 2 && (kth - last_kth).abs() <= tolerance * kth.abs();
-        if complete || separated || settled || round == MOST_ROUNDS {
+        if separated || settled || round == MOST_ROUNDS {
             let basis = rotation.subcols(0, k).to_owned();
             return Ok(Projected { stars: iteration.projected, gram, basis });
         }

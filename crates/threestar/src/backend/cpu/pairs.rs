@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::buffer::Buffer;
 use super::network::CpuNetwork;
-use super::{Counts, Cpu};
+use super::{Counts, Cpu, prefetch};
 use crate::network::outgoing;
 use crate::{Kind, Result};
 
@@ -17,7 +17,8 @@ pub(super) fn pair_weights(
     stride: usize,
 ) -> Result<Vec<(u32, u32, f64)>> {
     let (k, kind, adjacency) = (counts.k, network.outline.kind, &network.adjacency);
-    let (pattern, nodes) = (&*adjacency.pattern, counts.first.len());
+    let (pattern, first) = (&*adjacency.pattern, &*counts.first);
+    let nodes = first.len();
     let mut rates = vec![background as f32; k * k];
     lifts.iter().for_each(|&(source, target, lift)| {
         rates[source as usize * k + target as usize] += lift as f32
@@ -33,9 +34,12 @@ pub(super) fn pair_weights(
             own.clear();
             counts.visit(node, |community, count| own.push((community * k, count)));
             let (start, edges) = (pattern.offsets[node], outgoing(pattern, kind, node));
-            for entry in
-                ((start + edges.start).next_multiple_of(stride)..start + edges.end).step_by(stride)
-            {
+            let entries =
+                ((start + edges.start).next_multiple_of(stride)..start + edges.end).step_by(stride);
+            entries.clone().for_each(|entry| {
+                prefetch(first.as_ptr().wrapping_add(pattern.columns[entry] as usize))
+            });
+            for entry in entries {
                 pairs.clear();
                 let weight = adjacency.values[entry];
                 let without_edge = |count: f32| (count - weight).max(1e-3 * count);

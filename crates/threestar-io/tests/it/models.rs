@@ -1,0 +1,60 @@
+use std::fs;
+use std::path::Path;
+
+use threestar::{Kind, Options, fit};
+use threestar_io::{ReadOptions, ResultFolder, read_model};
+
+use crate::{SMALL, parse};
+
+/// Written by the first release, from `SMALL` with k = 2. It must open in every later one.
+const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/format-1.safetensors");
+
+#[test]
+fn a_model_of_each_kind_reads_back_equal() {
+    for kind in [Kind::Graph, Kind::Directed, Kind::Bipartite] {
+        let input =
+            parse(SMALL, &ReadOptions { kind: Some(kind), ..ReadOptions::default() }).unwrap();
+        let model = fit(&input.network, &Options::new(2), &()).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        ResultFolder::prepare(folder.path()).unwrap().write(&model, &input, &[], &()).unwrap();
+        fs::remove_dir_all(folder.path().join("network")).unwrap();
+        assert_eq!(read_model(folder.path()).unwrap(), model);
+    }
+}
+
+#[test]
+fn format_1_opens_whole() {
+    let model = read_model(Path::new(FORMAT_1)).unwrap();
+    assert_eq!(model.ids[0].iter().collect::<Vec<_>>(), ["007", "a", "alone", "b", "c", "d", "é"]);
+    let main = model.shares.rows().map(|row| row.first().map(|entry| entry.0)).collect::<Vec<_>>();
+    assert!(
+        main[2].is_none()
+            && [main[3], main[4]] == [main[1]; 2]
+            && [main[5], main[6]] == [main[0]; 2]
+            && main[0] != main[1]
+    );
+    assert_eq!(model.degrees, [2, 2, 0, 2, 3, 3, 2]);
+    assert_eq!(
+        model.communities.iter().map(|community| community.size).collect::<Vec<_>>(),
+        [3, 3]
+    );
+    assert_eq!((model.kind, model.options.k, model.connectivity.len()), (Kind::Graph, 2, 4));
+    assert!(model.strengths[0] > 2.0 && model.learned.as_ref().unwrap().sweeps > 0);
+}
+
+#[test]
+fn a_damaged_or_newer_model_is_refused() {
+    let (bytes, file) = (fs::read(FORMAT_1).unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let open = |bytes: &[u8]| {
+        fs::write(&file, bytes).unwrap();
+        read_model(file.path())
+    };
+    assert!(
+        (0..bytes.len())
+            .step_by(37)
+            .all(|length| open(&bytes[..length]).unwrap_err().is_bad_input())
+    );
+    let version = bytes.windows(9).position(|text| text == br#"format\":"#).unwrap() + 9;
+    let newer = [&bytes[..version], b"2", &bytes[version + 1..]].concat();
+    assert!(open(&newer).unwrap_err().to_string().contains("upgrade threestar"));
+}

@@ -1,0 +1,117 @@
+use faer::Mat;
+
+use super::{assert_close, backends, dense, network, plain, random};
+use crate::Kind;
+use crate::backend::cpu::Cpu;
+use crate::backend::{Blend, Blocks, Key, Networks, Products};
+
+const SHAPES: [(usize, usize); 7] =
+    [(2, 1), (3, 15), (17, 16), (65, 17), (511, 37), (513, 129), (1100, 7)];
+
+#[test]
+fn the_sparse_product_equals_a_dense_one() {
+    for (cpu, (rows, columns)) in
+        backends().into_iter().flat_map(|cpu| SHAPES.map(|shape| (cpu, shape)))
+    {
+        let loaded = cpu.load(&network(Kind::Directed, rows, 1)).unwrap();
+        let matrix = cpu.adjacency(&loaded);
+        let (x, plain_x) = random(&cpu, 2 * rows, columns, 1);
+        let product = dense(matrix) * plain_x;
+        assert_close(&plain(&cpu, &cpu.times(matrix, &x).unwrap()), &product, 1e-5);
+
+        let [(y, plain_y), (mut out, before)] =
+            [2, 3].map(|seed| random(&cpu, rows, columns, seed));
+        let (diagonal, plain_diagonal) = random(&cpu, rows, 1, 4);
+        cpu.product(
+            matrix,
+            &x,
+            &mut out,
+            Blend { scale: 2.0, keep: -1.0, subtract: Some((&diagonal, 0.25, &y)) },
+        )
+        .unwrap();
+        let expected = Mat::from_fn(rows, columns, |i, j| {
+            2.0 * (product[(i, j)] - (plain_diagonal[(i, 0)] + 0.25) * plain_y[(i, j)])
+                - before[(i, j)]
+        });
+        assert_close(&plain(&cpu, &out), &expected, 1e-5);
+    }
+}
+
+#[test]
+fn sparse_rearrangements_equal_dense_ones() {
+    let cpu = Cpu::new(&());
+    for kind in [Kind::Graph, Kind::Directed] {
+        let loaded = cpu.load(&network(kind, 600, 2)).unwrap();
+        let (matrix, whole) = (cpu.adjacency(&loaded), dense(cpu.adjacency(&loaded)));
+        let ramp = |count: usize, step: f32| {
+            (0..count).map(|index| 1.0 + step * index as f32).collect::<Vec<_>>()
+        };
+        let (rows, columns) = (ramp(whole.nrows(), 0.01), ramp(whole.ncols(), 0.02));
+        let scaled = cpu.scale(matrix, &rows, &columns).unwrap();
+        let expected = Mat::from_fn(whole.ncols(), 600, |j, i| {
+            whole[(i, j)] * f64::from(rows[i] * columns[j])
+        });
+        assert_close(&dense(&cpu.transpose(&scaled).unwrap()), &expected, 1e-6);
+
+        let (rows, columns) = ([599, 0, 7, 3], [5, 0, 1, 598, 2]);
+        let expected = Mat::from_fn(4, 5, |i, j| whole[(rows[i] as usize, columns[j] as usize)]);
+        assert_close(&dense(&cpu.select(matrix, &rows, &columns).unwrap()), &expected, 1e-9);
+        let squares = cpu.row_sums(matrix, 2).unwrap();
+        let column = |value: &dyn Fn(usize) -> f64| Mat::from_fn(600, 1, |i, _| value(i));
+        assert_close(
+            &column(&|i| squares[i].into()),
+            &column(&|i| whole.row(i).squared_norm_l2()),
+            1e-6,
+        );
+    }
+}
+
+#[test]
+fn block_operations_equal_plain_ones() {
+    let cpu = Cpu::new(&());
+    for (rows, columns) in SHAPES {
+        let ((mut a, plain_a), (b, plain_b)) =
+            (random(&cpu, rows, columns, 1), random(&cpu, rows, 3, 2));
+        let (weights, plain_weights) = random(&cpu, rows, 1, 3);
+        assert_close(&cpu.cross(&a, &b).unwrap(), &(plain_a.transpose() * &plain_b), 1e-5);
+        assert_close(&cpu.gram(&a, None).unwrap(), &(plain_a.transpose() * &plain_a), 1e-5);
+        let weighted = plain_a.transpose() * plain_weights.col(0).as_diagonal() * &plain_a;
+        assert_close(&cpu.gram(&a, Some(&weights)).unwrap(), &weighted, 1e-5);
+        assert_close(
+            &plain(&cpu, &cpu.join(&[&a, &b]).unwrap()),
+            &faer::concat![[plain_a, plain_b]],
+            1e-9,
+        );
+
+        let small = random(&cpu, columns, columns.div_ceil(2), 4).1;
+        cpu.transform(&mut a, small.as_ref()).unwrap();
+        assert_close(&plain(&cpu, &a), &(&plain_a * &small), 1e-5);
+    }
+}
+
+#[test]
+fn a_sample_estimates_the_weighted_third_moment() {
+    let cpu = Cpu::new(&());
+    let key = Key::new(0, "rows");
+    let stars = Mat::from_fn(40_000, 3, |i, j| key.child(i).uniform(j).powi(4) as f32);
+    let block = cpu.upload(stars.as_ref()).unwrap();
+    let cubes = |rows: &Mat<f64>, weight: &dyn Fn(usize) -> f64| {
+        Mat::from_fn(3, 9, |a, bc| {
+            (0..rows.nrows())
+                .map(|i| weight(i) * rows[(i, a)] * rows[(i, bc / 3)] * rows[(i, bc % 3)])
+                .sum()
+        })
+    };
+    let all = plain(&cpu, &block);
+    let weights = cpu.upload(Mat::from_fn(40_000, 1, |i, _| (i % 3) as f32).as_ref()).unwrap();
+    let damped = cubes(&all, &|i| 1.0 / all.row(i).norm_l2());
+    for (weights, expected) in [(None, damped), (Some(&weights), cubes(&all, &|i| (i % 3) as f64))]
+    {
+        for (count, tolerance) in [(40_000, 1e-5), (5000, 0.05)] {
+            let sample =
+                plain(&cpu, &cpu.sample(&block, weights, count, key.child(count + 1)).unwrap());
+            assert!(sample.nrows().abs_diff(count) <= count / 20);
+            assert_close(&cubes(&sample, &|_| 1.0), &expected, tolerance);
+        }
+    }
+}

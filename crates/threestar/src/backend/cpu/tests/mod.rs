@@ -1,0 +1,58 @@
+//! Each kernel against a plain version, on every instruction set that this machine has.
+
+mod blocks;
+mod sweeps;
+
+use faer::Mat;
+use pulp::Arch;
+
+use super::{Block, Cpu, Sparse};
+use crate::backend::{Blocks, Key};
+use crate::{Kind, Network, NetworkBuilder};
+
+fn backends() -> Vec<Cpu<'static>> {
+    let mut archs = vec![Arch::Scalar, Arch::new()];
+    #[cfg(target_arch = "x86_64")]
+    archs.extend(pulp::x86::V3::try_new().map(Arch::V3));
+    archs.into_iter().map(|arch| Cpu { arch, observer: &() }).collect()
+}
+
+/// Weighted, with a hub, and with degrees from 0 to well over a vector.
+fn network(kind: Kind, nodes: usize, seed: u64) -> Network {
+    let key = Key::new(seed, "network");
+    let mut builder = NetworkBuilder::new(kind);
+    (0..nodes).for_each(|node| builder.add_node(0, &node.to_string()));
+    builder.add_edge("0", "1", 1.0).unwrap();
+    for edge in 0..4 * nodes {
+        let draw = key.child(edge);
+        let [source, target] =
+            [0, 1].map(|end| (draw.uniform(end).powi(3) * nodes as f64) as usize);
+        builder.add_edge(&source.to_string(), &target.to_string(), 0.5 + draw.uniform(2)).unwrap();
+    }
+    builder.build().unwrap()
+}
+
+fn random(cpu: &Cpu, rows: usize, columns: usize, seed: u64) -> (Block, Mat<f64>) {
+    let block = cpu.random(rows, columns, Key::new(seed, "block")).unwrap();
+    let plain = plain(cpu, &block);
+    (block, plain)
+}
+
+fn plain(cpu: &Cpu, block: &Block) -> Mat<f64> {
+    cpu.gather(block, &(0..block.rows).collect::<Vec<_>>()).unwrap()
+}
+
+fn dense(matrix: &Sparse) -> Mat<f64> {
+    let mut dense = Mat::zeros(matrix.pattern.height(), matrix.pattern.width);
+    for row in 0..dense.nrows() {
+        matrix.row(row).for_each(|(column, value)| dense[(row, column)] = f64::from(value));
+    }
+    dense
+}
+
+#[track_caller]
+fn assert_close(found: &Mat<f64>, expected: &Mat<f64>, tolerance: f64) {
+    assert_eq!(found.shape(), expected.shape());
+    let gap = (found - expected).norm_max() / expected.norm_max().max(1.0);
+    assert!(found.is_all_finite() && gap < tolerance, "they differ by {gap}");
+}

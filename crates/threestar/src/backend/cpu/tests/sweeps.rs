@@ -1,0 +1,197 @@
+use faer::Mat;
+
+use super::{assert_close, backends, dense, network, random};
+use crate::Kind;
+use crate::backend::cpu::{Counts, Cpu, CpuNetwork};
+use crate::backend::{Links, Networks, ReadOff, SweepRules, SweepTally, Sweeps};
+
+fn plain_counts(cpu: &Cpu, counts: &Counts) -> Mat<f64> {
+    let counts = cpu.download(counts).unwrap().0;
+    let mut plain = Mat::zeros(counts.node_count(), counts.k());
+    for (node, row) in counts.rows().enumerate() {
+        row.iter()
+            .for_each(|&(community, count)| plain[(node, community as usize)] = f64::from(count));
+    }
+    plain
+}
+
+fn start(cpu: &Cpu, network: &CpuNetwork, k: usize, floor: f32) -> Counts {
+    let scores: Vec<_> =
+        network.outline.types.iter().map(|nodes| random(cpu, nodes.len(), k, 7).0).collect();
+    cpu.read_off(network, &scores.iter().collect::<Vec<_>>(), ReadOff { floor, least_count: 0.0 })
+        .unwrap()
+}
+
+/// The sweep as [`SweepRules`] defines it, on dense matrices. `memory` has a row for each end of an edge.
+fn plain_sweep(
+    network: &CpuNetwork,
+    counts: &Mat<f64>,
+    memory: &mut Mat<f64>,
+    rules: &SweepRules,
+) -> (Mat<f64>, [f64; 4]) {
+    let ((nodes, k), rate) = (counts.shape(), f64::from(rules.background));
+    let (mut next, mut tally, mut end) = (Mat::<f64>::zeros(nodes, k), [0.0; 4], 0);
+    for node in 0..nodes {
+        let side = usize::from(node >= network.outline.types[0].end);
+        let (p, q) =
+            (f64::from(rules.priors[side]), f64::from(rules.priors[rules.priors.len() - 1 - side]));
+        for (leaf, weight) in
+            network.adjacency.row(node).map(|(leaf, weight)| (leaf, f64::from(weight)))
+        {
+            let mut offer: Vec<f64> = counts.row(leaf % nodes).iter().copied().collect();
+            if let Some(links) = &rules.links {
+                offer.fill(0.0);
+                for (community, partners) in links.partners[leaf / nodes].iter().enumerate() {
+                    partners.iter().for_each(|&(to, part)| {
+                        offer[to as usize] += f64::from(part) * counts[(leaf % nodes, community)]
+                    });
+                }
+            }
+            let echo =
+                |c: usize| rules.links.as_ref().map_or(1.0, |links| f64::from(links.echo[c]));
+            let a: Vec<f64> =
+                (0..k).map(|c| (counts[(node, c)] - memory[(end, c)]).max(0.0)).collect();
+            let b: Vec<f64> =
+                (0..k).map(|c| (offer[c] - echo(c) * memory[(end, c)]).max(0.0)).collect();
+            let parts: Vec<f64> = (0..k)
+                .map(|c| a[c] * b[c] / f64::from(rules.sizes[c]) + q * a[c] + p * b[c])
+                .collect();
+            let (own, other) = (a.iter().sum::<f64>() + p, b.iter().sum::<f64>() + q);
+            let background = own * other * rate / (1.0 - rate);
+            let total = parts.iter().sum::<f64>() + p * q + background;
+
+            // Shares are ranked, and then stored, by their upper 16 bits.
+            let short =
+                |value: f64| f64::from(f32::from_bits((value as f32).to_bits() & 0xFFFF_0000));
+            let mut ranked: Vec<usize> = (0..k).collect();
+            ranked.sort_by(|&c, &d| short(parts[d]).total_cmp(&short(parts[c])).then(d.cmp(&c)));
+            for (rank, c) in ranked.into_iter().enumerate() {
+                next[(node, c)] += weight * parts[c] / total;
+                memory[(end, c)] =
+                    if rank < 2 { short(short(parts[c]) * 1.006 * weight / total) } else { 0.0 };
+            }
+            let terms = [
+                background / total,
+                (total * (1.0 - rate) / (own * other)).ln(),
+                p * other / total,
+                p / own * (1.0 - background / total),
+            ];
+            tally.iter_mut().zip(terms).for_each(|(sum, term)| *sum += weight * term);
+            end += 1;
+        }
+        let discount = f64::from(rules.discount) * next.row(node).norm_max().min(1.0);
+        next.row_mut(node).iter_mut().for_each(|count| {
+            *count = if *count > 1.5 * discount { *count - discount } else { 0.0 }
+        });
+    }
+    (next, tally)
+}
+
+fn rules(kind: Kind, k: usize, across: bool) -> SweepRules {
+    let partners = |step: usize| {
+        (0..k).map(|c| vec![(((c + step) % k) as u32, 0.75), (c as u32, 0.25)]).collect()
+    };
+    let directions =
+        if kind == Kind::Directed { vec![partners(1), partners(k - 1)] } else { vec![partners(1)] };
+    SweepRules {
+        priors: [0.4, 1.3][..kind.types().len()].to_vec(),
+        background: 0.15,
+        sizes: (1..=k).map(|c| 2.0 * c as f32 / (k * (k + 1)) as f32).collect(),
+        discount: 0.1,
+        links: across.then(|| Links { partners: directions, echo: vec![0.6; k] }),
+    }
+}
+
+#[test]
+fn the_sweep_equals_a_plain_one() {
+    let kinds = [
+        (Kind::Graph, false),
+        (Kind::Graph, true),
+        (Kind::Directed, false),
+        (Kind::Directed, true),
+        (Kind::Bipartite, false),
+    ];
+    // Small k makes every community a candidate, large k lists them, and a low floor makes long rows.
+    let sizes = [(2, 1, 0.5), (40, 3, 0.1), (530, 17, 0.01), (130, 150, 0.7), (70, 301, 0.99)];
+    for cpu in backends() {
+        for ((kind, across), (nodes, k, floor)) in
+            kinds.into_iter().flat_map(|kind| sizes.map(|size| (kind, size)))
+        {
+            let (network, rules) =
+                (cpu.load(&network(kind, nodes, 3)).unwrap(), rules(kind, k, across));
+            let (mut counts, mut memory) =
+                (start(&cpu, &network, k, floor), cpu.edge_memory(&network).unwrap());
+            let mut plain_memory = Mat::zeros(2 * network.outline.edges, k);
+            for sweep in 0..3 {
+                let (expected, sums) =
+                    plain_sweep(&network, &plain_counts(&cpu, &counts), &mut plain_memory, &rules);
+                let SweepTally { weight, background, log_lift, prior_used, prior_expected } =
+                    cpu.sweep(&network, &mut counts, &mut memory, &rules).unwrap();
+                // Rounding may tip a remembered share into the next 16-bit value, or a count over the cut.
+                let gap = (plain_counts(&cpu, &counts) - &expected).norm_l1() / weight;
+                assert!(
+                    gap < if sweep == 0 { 1e-5 } else { 3e-4 },
+                    "{kind:?}, k = {k}, sweep {sweep}: {gap}"
+                );
+                let found =
+                    [background, log_lift, prior_used.iter().sum(), prior_expected.iter().sum()];
+                assert!(
+                    found.iter().zip(sums).all(|(found, sum)| (found - sum).abs() < 3e-4 * weight),
+                    "{found:?} {sums:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn reading_off_keeps_the_larger_scores_in_proportion() {
+    let cpu = Cpu::new(&());
+    let network = cpu.load(&network(Kind::Graph, 700, 4)).unwrap();
+    let (scores, adjacency) = (random(&cpu, 700, 21, 7).1, dense(cpu.adjacency(&network)));
+    let kept = Mat::from_fn(700, 21, |i, j| {
+        let largest = scores.row(i).iter().copied().fold(0.0, f64::max);
+        if scores[(i, j)] >= 0.25 * largest { scores[(i, j)] } else { 0.0 }
+    });
+    let expected =
+        Mat::from_fn(700, 21, |i, j| kept[(i, j)] / kept.row(i).sum() * adjacency.row(i).sum());
+    let counts = start(&cpu, &network, 21, 0.25);
+    assert_close(&plain_counts(&cpu, &cpu.copy_counts(&counts).unwrap()), &expected, 1e-5);
+    let totals = cpu.totals(&counts).unwrap();
+    assert_close(
+        &Mat::from_fn(1, 21, |_, j| totals[j]),
+        &(Mat::<f64>::ones(1, 700) * &expected),
+        1e-5,
+    );
+}
+
+#[test]
+fn pair_weights_equal_a_sum_over_the_edges() {
+    let (cpu, k) = (Cpu::new(&()), 5);
+    for kind in [Kind::Graph, Kind::Directed, Kind::Bipartite] {
+        let network = cpu.load(&network(kind, 300, 5)).unwrap();
+        let (counts, adjacency) = (start(&cpu, &network, k, 0.2), dense(cpu.adjacency(&network)));
+        let plain = plain_counts(&cpu, &counts);
+        let (nodes, sources) = (plain.nrows(), network.outline.types[0].clone());
+        let mut expected = Mat::<f64>::zeros(k, k);
+        for (i, j) in sources
+            .flat_map(|i| (0..nodes).map(move |j| (i, j)))
+            .filter(|&edge| adjacency[edge] > 0.0)
+        {
+            let rest = |count: f64| (count - adjacency[(i, j)]).max(1e-3 * count);
+            let parts = Mat::from_fn(k, k, |c, d| {
+                rest(plain[(i, c)]) * rest(plain[(j, d)]) * if (c, d) == (2, 2) { 4.5 } else { 0.5 }
+            });
+            if parts.sum() > 0.0 {
+                expected += adjacency[(i, j)] / parts.sum()
+                    * if kind == Kind::Graph { 0.5 } else { 1.0 }
+                    * &parts;
+            }
+        }
+        let mut found = Mat::zeros(k, k);
+        for (c, d, weight) in cpu.pair_weights(&network, &counts, &[(2, 2, 4.0)], 0.5, 1).unwrap() {
+            found[(c as usize, d as usize)] = weight;
+        }
+        assert_close(&found, &expected, 1e-5);
+    }
+}
