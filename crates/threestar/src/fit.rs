@@ -31,8 +31,10 @@ pub struct Findings {
     pub shares: Shares,
     /// For each node, the fraction of its weight that communities explain.
     pub explained: Vec<f32>,
-    /// (source, target, weight) for the pairs of communities that edges join.
+    /// (source, target, weight) for the pairs of communities that edges join, as the model explains them.
     pub pairs: Vec<(u32, u32, f64)>,
+    /// The same by membership: an edge lies within the communities that both its ends are members of, if any.
+    pub member_pairs: Vec<(u32, u32, f64)>,
     /// What the refinement learned, if it ran.
     pub learned: Option<Learned>,
 }
@@ -70,10 +72,20 @@ pub fn find_communities<B: Backend>(
     // An edge costs the product of its ends' numbers of shares, and the smallest add nothing.
     let largest = backend.upload_counts(&shares, &weights, 6)?;
     let pairs = structure.observe(backend, network, &largest, background, 1)?;
+    let members = backend.upload_counts(&shares.only_members(options.threshold), &weights, 6)?;
+    let shared: Vec<_> =
+        (0..options.k as u32).map(|community| (community, community, 1.0)).collect();
+    let member_pairs = backend.pair_weights(network, &members, &shared, 1e-9, 1)?;
     let fraction = |node: usize| {
         if shares.row(node).is_empty() { 0.0 } else { (explained[node] / weights[node]).min(1.0) }
     };
-    Ok(Findings { explained: (0..weights.len()).map(fraction).collect(), shares, pairs, learned })
+    Ok(Findings {
+        explained: (0..weights.len()).map(fraction).collect(),
+        shares,
+        pairs,
+        member_pairs,
+        learned,
+    })
 }
 
 /// A community takes at least two nodes, and in a bipartite graph one from each side.

@@ -11,14 +11,17 @@ const LEAST_LINKS: f64 = 0.005;
 impl Model {
     /// Numbers the communities of `findings`, largest first, and drops those with no member.
     pub fn describe(network: &Network, findings: Findings, options: &Options) -> Self {
-        let Findings { shares, explained, pairs, learned } = findings;
+        let Findings { shares, explained, pairs, member_pairs, learned } = findings;
         let (shares, numbers) = renumber(&shares, options.threshold);
         let number = |community: u32| numbers[community as usize];
-        let mut pairs: Vec<_> = pairs
-            .into_iter()
-            .filter_map(|(c, d, weight)| Some((number(c)?, number(d)?, weight)))
-            .collect();
-        pairs.sort_unstable_by_key(|&(source, target, _)| (source, target));
+        let [pairs, member_pairs] = [pairs, member_pairs].map(|pairs| {
+            let mut pairs: Vec<_> = pairs
+                .into_iter()
+                .filter_map(|(c, d, weight)| Some((number(c)?, number(d)?, weight)))
+                .collect();
+            pairs.sort_unstable_by_key(|&(source, target, _)| (source, target));
+            pairs
+        });
 
         let nodes = 0..network.node_count();
         let weights: Vec<f64> = nodes.clone().map(|node| network.weighted_degree(node)).collect();
@@ -31,7 +34,7 @@ impl Model {
                 .zip(explained)
                 .map(|(weight, fraction)| weight * f64::from(fraction))
                 .collect(),
-            communities: communities(&shares, &pairs, options.threshold),
+            communities: communities(&shares, &member_pairs, options.threshold),
             connectivity: Vec::new(),
             shares,
             options: options.clone(),

@@ -15,7 +15,7 @@ pub struct Community {
     pub size: usize,
     /// The sum of all nodes' shares in it.
     pub mass: f64,
-    /// The fraction of its links' weight whose other end is in it too.
+    /// The fraction of its links' weight that joins two of its members.
     pub internal: f64,
     /// That weight over what chance would put there.
     pub lift: f64,
