@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 GENERATED = {
-    "blocks-5k": "-n 5000 -k 10 --alpha0 0 --degree 20 --noise 0.2",
-    "hubs-10k": "-n 10000 -k 20 --alpha0 0.5 --degree 20 --noise 0.2 --tail 2.5",
-    "hubs-100k": "-n 100000 -k 50 --alpha0 0.5 --degree 32 --noise 0.15 --tail 2.5",
+    "blocks-5k": "mmsb -n 5000 -k 10 --alpha0 0 --degree 20 --noise 0.2",
+    "hubs-10k": "mmsb -n 10000 -k 20 --alpha0 0.5 --degree 20 --noise 0.2 --tail 2.5",
+    "hubs-100k": "mmsb -n 100000 -k 50 --alpha0 0.5 --degree 32 --noise 0.15 --tail 2.5",
+    "tags-50k": "mmsf --users 500 --tags 500 --resources 2000 -k 8 -p 0.06 -q 0.003",
+    "tags-1m": "mmsf --users 10000 --tags 5000 --resources 20000 -k 20 -p 0.0085 -q 0.00006 "
+    "--tail 2.5",
 }
 
 
 @dataclass(frozen=True)
 class Case:
-    """An undirected, tab-separated edge list, with its known communities if it has any."""
+    """Tab-separated undirected edges or (user, tag, resource) triples, and any known truth."""
 
     name: str
     edges: Path
@@ -46,7 +49,7 @@ def resolve(argument: str, threestar: Path, scratch: Path, seed: int) -> Case:
     if argument in GENERATED:
         folder = scratch / argument
         settings = [*GENERATED[argument].split(), "--seed", str(seed), "-o", str(folder)]
-        subprocess.run([threestar, "generate", "mmsb", *settings], check=True, capture_output=True)
+        subprocess.run([threestar, "generate", *settings], check=True, capture_output=True)
         return from_folder(folder)
     if Path(argument).is_dir():
         return from_folder(Path(argument))

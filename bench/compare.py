@@ -14,8 +14,11 @@ from pathlib import Path
 
 from cases import GENERATED, Case, resolve
 
-PEERS = ["louvain", "leiden", "nmf"]
-COLUMNS = ["case", "k", "tool", "seconds", "over Louvain", "peak MB", "ONMI", "F1", "error"]
+# The first of each kind is the yardstick for time.
+GRAPH_PEERS = ["louvain", "leiden", "nmf"]
+FOLKSONOMY_PEERS = ["cp_als", "cp_apr"]
+PEERS = GRAPH_PEERS + FOLKSONOMY_PEERS
+COLUMNS = ["case", "k", "tool", "seconds", "ratio", "peak MB", "ONMI", "F1", "error"]
 
 # A tool that takes longer than this is timed once.
 SLOW_SECONDS = 20
@@ -51,22 +54,24 @@ def measure(command: list[str], limit: float) -> Run | None:
 
 def run_case(case: Case, arguments: argparse.Namespace, scratch: Path) -> dict[str, list[Run]]:
     """Times the tools in turn, round after round, so that a noisy machine treats them alike."""
-    runs: dict[str, list[Run]] = {tool: [] for tool in ["threestar", *arguments.peers]}
     fit = [str(arguments.threestar), "fit", str(case.edges), "-k", str(case.k), "--json"]
     peers = [sys.executable, str(Path(__file__).with_name("peers.py"))]
-    waiting, skip = list(runs), 0
+    # An untimed first fit warms the file cache, and tells what the file holds.
+    first = subprocess.run([*fit, "-o", scratch / "threestar"], check=True, capture_output=True)
+    summary = json.loads(first.stdout)
+    skip = summary["input"]["skipped_lines"] + summary["input"]["header"]
+    suited = FOLKSONOMY_PEERS if summary["kind"] == "folksonomy" else GRAPH_PEERS
+    waiting = ["threestar", *(peer for peer in suited if peer in arguments.peers)]
+    runs: dict[str, list[Run]] = {tool: [] for tool in waiting}
     for _ in range(arguments.repeats):
         for tool in list(waiting):
             out = str(scratch / tool)
             if tool == "threestar":
                 run = measure([*fit, "-o", out], arguments.limit)
-                if run:
-                    reading = json.loads(run.output)["input"]
-                    skip = reading["skipped_lines"] + reading["header"]
             else:
                 command = [*peers, tool, str(case.edges), str(case.k), str(skip), out]
                 run = measure(command, arguments.limit)
-                run = run and Run(float(run.output), run.peak_megabytes, "")
+                run = run and Run(float(run.output.split()[-1]), run.peak_megabytes, "")
             if run:
                 runs[tool].append(run)
             if not run or run.seconds > SLOW_SECONDS:
@@ -74,10 +79,10 @@ def run_case(case: Case, arguments: argparse.Namespace, scratch: Path) -> dict[s
     return runs
 
 
-def accuracy(threestar: Path, found: Path, truth: Path | None) -> list[str]:
+def accuracy(threestar: Path, found: Path, truth: Path | None, options: list[str]) -> list[str]:
     scores = {}
     if truth:
-        command = [str(threestar), "evaluate", str(found), str(truth), "--json"]
+        command = [str(threestar), "evaluate", str(found), str(truth), "--json", *options]
         scores = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
     return [f"{scores[key]:.3f}" if key in scores else "" for key in ("onmi", "f1", "error")]
 
@@ -91,14 +96,17 @@ def report(case: Case, arguments: argparse.Namespace, scratch: Path) -> None:
     seconds = {
         tool: statistics.median(run.seconds for run in own) for tool, own in runs.items() if own
     }
+    yardstick = seconds.get(GRAPH_PEERS[0]) or seconds.get(FOLKSONOMY_PEERS[0])
+    kind = json.loads((scratch / "threestar" / "summary.json").read_bytes())["kind"]
+    options = ["--type", "resource"] if kind == "folksonomy" else []
     for tool, own in runs.items():
         cells = [case.name, str(case.k), tool]
         if not own:
             print_row([*cells, f"over {arguments.limit:g}"])
             continue
-        ratio = f"{seconds[tool] / seconds['louvain']:.2f}" if "louvain" in seconds else ""
+        ratio = f"{seconds[tool] / yardstick:.2f}" if yardstick else ""
         cells += [f"{seconds[tool]:.3f}", ratio, f"{max(run.peak_megabytes for run in own):.0f}"]
-        print_row(cells + accuracy(arguments.threestar, scratch / tool, case.truth))
+        print_row(cells + accuracy(arguments.threestar, scratch / tool, case.truth, options))
 
 
 def main() -> None:

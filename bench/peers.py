@@ -8,6 +8,7 @@ import importlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,17 +18,32 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True)
 class Edges:
+    """Each end as a column of numbers. `ids` are those of the nodes, or of the resources."""
+
     ids: NDArray[np.generic]
-    sources: NDArray[np.int64]
-    targets: NDArray[np.int64]
+    ends: list[NDArray[np.int64]]
     weights: NDArray[np.float64] | None
 
 
-def read(path: Path, skip: int) -> Edges:
+def read(path: Path, skip: int, end_count: int) -> Edges:
     table = pd.read_csv(path, sep="\t", engine="pyarrow", header=None, skiprows=skip)
+    weights = table[end_count].to_numpy(float, copy=True) if table.shape[1] > end_count else None
+    if end_count == 3:
+        ends, ids = zip(*(pd.factorize(table[end]) for end in range(3)), strict=True)
+        return Edges(ids[2].to_numpy(), list(ends), weights)
     codes, ids = pd.factorize(np.concatenate([table[0].to_numpy(), table[1].to_numpy()]))
-    weights = table[2].to_numpy(float, copy=True) if table.shape[1] > 2 else None
-    return Edges(ids, codes[: len(table)], codes[len(table) :], weights)
+    return Edges(ids, np.split(codes, 2), weights)
+
+
+def weights_or_ones(edges: Edges) -> NDArray[np.float64]:
+    return np.ones(len(edges.ends[0])) if edges.weights is None else edges.weights
+
+
+def shares(strengths: NDArray[np.float64]) -> pd.DataFrame:
+    fractions = strengths / np.maximum(strengths.sum(axis=1, keepdims=True), 1e-30)
+    nodes, communities = np.nonzero(fractions > 0.005)
+    weights = fractions[nodes, communities]
+    return pd.DataFrame({"node": nodes, "community": communities, "weight": weights})
 
 
 def partition(labels: list[int]) -> pd.DataFrame:
@@ -37,7 +53,7 @@ def partition(labels: list[int]) -> pd.DataFrame:
 def louvain(edges: Edges, _k: int) -> pd.DataFrame:
     import networkit
 
-    ends = (edges.sources, edges.targets)
+    ends = tuple(edges.ends)
     graph = networkit.Graph(len(edges.ids), weighted=edges.weights is not None)
     graph.addEdges(ends if edges.weights is None else (edges.weights, ends))
     return partition(networkit.community.PLM(graph, refine=True).run().getPartition().getVector())
@@ -46,7 +62,7 @@ def louvain(edges: Edges, _k: int) -> pd.DataFrame:
 def leiden(edges: Edges, _k: int) -> pd.DataFrame:
     import igraph
 
-    graph = igraph.Graph(len(edges.ids), np.column_stack([edges.sources, edges.targets]))
+    graph = igraph.Graph(len(edges.ids), np.column_stack(edges.ends))
     return partition(graph.community_leiden("modularity", weights=edges.weights).membership)
 
 
@@ -54,20 +70,29 @@ def nmf(edges: Edges, k: int) -> pd.DataFrame:
     from scipy.sparse import csr_matrix
     from sklearn.decomposition import NMF
 
-    weights = np.ones(len(edges.sources)) if edges.weights is None else edges.weights
-    half = csr_matrix((weights, (edges.sources, edges.targets)), (len(edges.ids),) * 2)
+    half = csr_matrix((weights_or_ones(edges), tuple(edges.ends)), (len(edges.ids),) * 2)
     model = NMF(k, beta_loss="kullback-leibler", solver="mu", random_state=0)
-    strengths = model.fit_transform(half + half.T) * model.components_.sum(axis=1)
-    shares = strengths / np.maximum(strengths.sum(axis=1, keepdims=True), 1e-30)
-    nodes, communities = np.nonzero(shares > 0.005)
-    weights = shares[nodes, communities]
-    return pd.DataFrame({"node": nodes, "community": communities, "weight": weights})
+    return shares(model.fit_transform(half + half.T) * model.components_.sum(axis=1))
 
 
-PEERS: dict[str, tuple[str, Callable[[Edges, int], pd.DataFrame]]] = {
-    "louvain": ("networkit", louvain),
-    "leiden": ("igraph", leiden),
-    "nmf": ("sklearn.decomposition", nmf),
+def cp(solver: str, edges: Edges, k: int) -> pd.DataFrame:
+    import pyttb
+
+    np.random.seed(0)
+    tensor = pyttb.sptensor(np.column_stack(edges.ends), weights_or_ones(edges)[:, None])
+    model = getattr(pyttb, solver)(tensor, k, printitn=0)[0]
+    users, tags, resources = model.factor_matrices
+    # A component's strength at a resource is its sum over the users and tags, whatever their signs.
+    return shares(np.maximum(resources * model.weights * users.sum(0) * tags.sum(0), 0))
+
+
+# The module to import, the ends of an edge, and the fit.
+PEERS: dict[str, tuple[str, int, Callable[[Edges, int], pd.DataFrame]]] = {
+    "louvain": ("networkit", 2, louvain),
+    "leiden": ("igraph", 2, leiden),
+    "nmf": ("sklearn.decomposition", 2, nmf),
+    "cp_als": ("pyttb", 3, partial(cp, "cp_als")),
+    "cp_apr": ("pyttb", 3, partial(cp, "cp_apr")),
 }
 
 
@@ -79,12 +104,12 @@ def main() -> None:
     parser.add_argument("skip", type=int, help="the lines above the first edge")
     parser.add_argument("out", type=Path)
     arguments = parser.parse_args()
-    module, find = PEERS[arguments.peer]
+    module, end_count, find = PEERS[arguments.peer]
     for name in (module, "pyarrow.csv", "pyarrow.pandas_compat", "scipy.sparse"):
         importlib.import_module(name)
 
     start = time.perf_counter()
-    edges = read(arguments.edges, arguments.skip)
+    edges = read(arguments.edges, arguments.skip, end_count)
     found = find(edges, arguments.k)
     print(time.perf_counter() - start)
     found.assign(node=edges.ids[found["node"]]).to_csv(arguments.out, sep="\t", index=False)

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use indicatif::HumanCount;
 use serde_json::Value;
-use threestar::{Kind, Model};
+use threestar::{Kind, Model, Network};
 use threestar_io::{EdgeList, community_labels};
 
 use crate::console::{counted, printable};
@@ -18,11 +18,17 @@ pub(crate) fn reading_line(EdgeList { network, reading }: &EdgeList) -> String {
         Kind::Graph => "an undirected graph",
         Kind::Directed => "a directed graph",
         Kind::Bipartite => "a bipartite graph",
+        Kind::Folksonomy => "a folksonomy",
     };
     let mut how = vec![
         format!("{:?}-separated", reading.delimiter).to_lowercase(),
         if reading.header { "header" } else { "no header" }.to_owned(),
-        format!("ends in {} and {}", reading.columns[0], reading.columns[1]),
+        match &reading.columns[..] {
+            [user, tag, resource] => {
+                format!("users in {user}, tags in {tag}, resources in {resource}")
+            }
+            ends => format!("ends in {}", ends.join(" and ")),
+        },
         reading
             .weight
             .as_ref()
@@ -41,16 +47,18 @@ pub(crate) fn reading_line(EdgeList { network, reading }: &EdgeList) -> String {
             "edge given both ways counted once",
             "edges given both ways counted once",
         ),
+        (cleaning.merged_tags, "spelling of a tag merged", "spellings of tags merged"),
+        (cleaning.rare_nodes[0], "rare user removed", "rare users removed"),
+        (cleaning.rare_nodes[1], "rare tag removed", "rare tags removed"),
+        (cleaning.rare_nodes[2], "rare resource removed", "rare resources removed"),
+        (cleaning.rare_rows, "row removed with them", "rows removed with them"),
         (
             reading.skipped_lines,
             "comment or repeated header skipped",
             "comments or repeated headers skipped",
         ),
     ];
-    let sizes = [
-        counted(network.node_count(), "node", "nodes"),
-        counted(network.edge_count(), "edge", "edges"),
-    ];
+    let sizes = sizes(network);
     let changes = changes
         .into_iter()
         .filter(|change| change.0 > 0)
@@ -63,6 +71,49 @@ pub(crate) fn reading_line(EdgeList { network, reading }: &EdgeList) -> String {
         ""
     };
     format!("Read {} as {kind} ({}): {}.{hint}", reading.file, how.join("; "), found.join(", "))
+}
+
+/// The numbers of nodes and of edges.
+pub(crate) fn sizes(network: &Network) -> Vec<String> {
+    match network.ids() {
+        [users, tags, resources] => vec![
+            counted(users.len(), "user", "users"),
+            counted(tags.len(), "tag", "tags"),
+            counted(resources.len(), "resource", "resources"),
+            counted(network.edge_count(), "triple", "triples"),
+        ],
+        _ => vec![
+            counted(network.node_count(), "node", "nodes"),
+            counted(network.edge_count(), "edge", "edges"),
+        ],
+    }
+}
+
+/// What the rank test found, and what followed from it.
+fn purity_lines(model: &Model) -> Vec<String> {
+    let Some((purity, pure)) = model.purity.as_ref().zip(model.pure_resources()) else {
+        return Vec::new();
+    };
+    let mut lines = vec![format!(
+        "The rank test found {} of {}.",
+        counted(pure.iter().sum(), "pure resource", "pure resources"),
+        HumanCount(purity.pure.len() as u64)
+    )];
+    if !purity.sufficient {
+        lines[0].push_str(" They do not cover every community well enough, so the tensor was taken over all resources.");
+    }
+    let without: Vec<String> = (0..model.k())
+        .filter(|&community| pure[community] == 0)
+        .map(|community| community.to_string())
+        .collect();
+    if !without.is_empty() {
+        let count = counted(without.len(), "community has", "communities have");
+        lines.push(format!(
+            "{count} no pure resource, and may be less reliable: {}.",
+            shortened(&without.join(", "), 60)
+        ));
+    }
+    lines
 }
 
 /// The closing summary.
@@ -93,6 +144,7 @@ pub(crate) fn closing(model: &Model, summary: &Value, folder: Option<&Path>) -> 
             counted(learned.linking_across, "community links", "communities link")
         ));
     }
+    lines.extend(purity_lines(model));
     let unplaced = [
         (count("isolated_nodes"), "no edge"),
         (
@@ -108,6 +160,7 @@ pub(crate) fn closing(model: &Model, summary: &Value, folder: Option<&Path>) -> 
     }
 
     lines.extend([String::new(), "community    members  links inside  top members".to_owned()]);
+    let resources = (model.kind == Kind::Folksonomy).then(|| model.leaders(2, 3));
     for (number, (community, label)) in
         model.communities.iter().zip(community_labels(model)).enumerate().take(COMMUNITIES_SHOWN)
     {
@@ -117,6 +170,11 @@ pub(crate) fn closing(model: &Model, summary: &Value, folder: Option<&Path>) -> 
             100.0 * community.internal,
             shortened(&label, 70)
         ));
+        if let Some(resources) = &resources {
+            let names: Vec<&str> =
+                resources[number].iter().map(|&resource| model.label(resource)).collect();
+            lines.push(format!("{:38}{}", "", shortened(&names.join("; "), 68)));
+        }
     }
     if model.k() > COMMUNITIES_SHOWN {
         lines.push(format!("{:>9}  and {} more", "", model.k() - COMMUNITIES_SHOWN));
@@ -137,9 +195,8 @@ fn bridges(model: &Model) -> Vec<String> {
         let shares: Vec<String> = shares
             .map(|share| format!("{:.0}% in {}", 100.0 * share.weight, share.community))
             .collect();
-        let (node_type, id) = model.name(node);
-        let side =
-            if model.kind == Kind::Bipartite { format!(" ({node_type})") } else { String::new() };
+        let (node_type, id) = (model.name(node).0, model.label(node));
+        let side = if model.ids.len() > 1 { format!(" ({node_type})") } else { String::new() };
         format!("  {}{side}: {}", shortened(id, 40), shares.join(", "))
     });
     let bridges: Vec<String> = bridges.collect();

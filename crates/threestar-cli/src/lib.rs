@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod fit_report;
 mod progress;
+mod reading;
 
 use std::ffi::OsString;
 
@@ -14,7 +15,7 @@ use threestar_io::Error;
 use commands::{demo, evaluate, fit, generate};
 use console::Console;
 
-/// Find overlapping communities in graphs, by tensor methods
+/// Find overlapping communities in graphs and tagging data, by tensor methods
 #[derive(Debug, Parser)]
 #[command(name = "threestar", version, after_help = "Start with: threestar demo")]
 struct Arguments {
@@ -34,7 +35,7 @@ struct Arguments {
 enum Command {
     /// Fit a bundled example and show the result
     Demo(demo::Arguments),
-    /// Find the communities in an edge list
+    /// Find the communities in an edge list, or in (user, tag, resource) triples
     Fit(Box<fit::Arguments>),
     /// Score found communities against known ones
     Evaluate(evaluate::Arguments),

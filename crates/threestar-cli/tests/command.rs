@@ -123,6 +123,38 @@ fn each_kind_goes_from_generate_through_fit_to_evaluate() {
 }
 
 #[test]
+fn a_folksonomy_goes_from_generate_through_fit_to_evaluate() {
+    let desk = Desk::new();
+    desk.json("generate mmsf -k 4 --users 120 --tags 100 --resources 400 -p 0.5 -q 0.03 -o made");
+    fs::write(desk.0.path().join("names.csv"), b"0,caf\xe9\n").unwrap();
+    for (options, solver) in [
+        ("--connectivity 0.5,0.03 --encoding names.csv=latin1", "joint"),
+        ("--method paper --encoding tag=latin1", "power"),
+    ] {
+        let summary =
+            desk.json(&format!("fit made/input.tsv -k 4 --labels tag=names.csv {options} -o out"));
+        assert!(
+            summary["kind"] == "folksonomy"
+                && summary["solver"] == solver
+                && summary["tensor_of"] == "pure resources"
+        );
+        assert!(desk.read("out/nodes.tsv").contains("café"));
+        for node_type in ["user", "tag", "resource"] {
+            let scores = desk.json(&format!("evaluate out made/truth.tsv --type {node_type}"));
+            assert!(scores["error"].as_f64().unwrap() < 0.08, "{options}, {node_type}: {scores}");
+        }
+    }
+    let (status, output, notes) =
+        desk.run("fit made/input.tsv -k 4 --method paper --tau1 1e9 --min-resource 255 -o out");
+    assert!(
+        status == 0
+            && output.contains("4 communities have no pure resource")
+            && notes.contains("rare resources removed"),
+        "{output}{notes}"
+    );
+}
+
+#[test]
 fn the_bytes_depend_on_neither_threads_nor_row_order() {
     let desk = Desk::new();
     desk.json("generate mmsb -n 4000 -k 6 --tail 2.5 -o made");
@@ -160,6 +192,8 @@ fn bad_input_has_status_2_and_leaves_the_earlier_result() {
         ("good.csv -k 0", "k must be"),
         ("good.csv", "-k"),
         ("good.csv -k 1 --xi 0.1", "xi applies only to the power solver"),
+        ("good.csv -k 1 --tau1 1", "tau1 and tau2 apply only"),
+        ("good.csv -k 1 --min-tag 2", "only to a folksonomy"),
         ("good.csv -k 1 --alpha0 -1", "alpha0 must be"),
         ("good.csv -k 1 --threads 0", "threads must be"),
     ];

@@ -105,7 +105,7 @@ impl Listing {
     fn read(path: &Path, node_type: Option<&str>) -> Result<Self> {
         let path = if path.is_dir() { path.join(MEMBERSHIPS_FILE) } else { path.to_owned() };
         let bytes = text::read_bytes(&path)?;
-        let text = text::decode(&path, &bytes, None)?;
+        let text = text::decode(&path, &bytes, None, "")?;
         let mut listing = Self { path: path.clone(), ..Self::default() };
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         if name.split('.').skip(1).any(|part| part == "cmty") {

@@ -29,7 +29,9 @@ mod text;
 mod tsv;
 
 pub use covers::{Comparison, read_covers};
-pub use edges::{Column, EdgeList, ReadOptions, Reading, WeightColumn, parse_edges, read_edges};
+pub use edges::{
+    Column, EdgeList, LabelFile, ReadOptions, Reading, WeightColumn, parse_edges, read_edges,
+};
 pub use error::{Error, Result};
 pub use model_file::{MODEL_FORMAT, read_model};
 pub use planted::write_planted;

@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
-use threestar::{Community, Ids, Kind, Learned, Model, ModelParts, Options, Rate, Shares};
+use threestar::{Community, Ids, Kind, Learned, Model, ModelParts, Options, Purity, Rate, Shares};
 
 use crate::{Error, Result};
 
@@ -26,6 +26,8 @@ struct Metadata {
     kind: Kind,
     options: Options,
     learned: Option<Learned>,
+    /// Whether a folksonomy's pure resources were sufficient, and the rank test's thresholds.
+    rank_test: Option<(bool, Option<[f64; 2]>)>,
 }
 
 /// A type that safetensors can hold.
@@ -81,15 +83,26 @@ impl Arrays {
 
 pub(crate) fn write_model(path: &Path, model: &Model) -> io::Result<()> {
     let mut arrays = Arrays::default();
-    for (name, ids) in model.kind.types().iter().zip(&model.ids) {
-        arrays.add(&format!("ids.{name}.bytes"), ids.iter().collect::<String>().into_bytes());
-        arrays.add_offsets(&format!("ids.{name}.offsets"), ids.iter().map(str::len));
+    for (group, texts) in [("ids", &model.ids), ("labels", &model.labels)] {
+        for (name, texts) in model.kind.types().iter().zip(texts) {
+            arrays.add(
+                &format!("{group}.{name}.bytes"),
+                texts.iter().collect::<String>().into_bytes(),
+            );
+            arrays.add_offsets(&format!("{group}.{name}.offsets"), texts.iter().map(str::len));
+        }
     }
+    if let Some(purity) = &model.purity {
+        arrays.add("resources.purity", purity.values.iter().copied());
+        arrays.add("resources.pure", purity.pure.iter().map(|&pure| u8::from(pure)));
+    }
+    arrays.add("connectivity.side", model.connectivity.iter().map(|rate| rate.side));
     arrays.add_offsets("shares.offsets", model.shares.rows().map(<[_]>::len));
     arrays.add("shares.community", model.shares.rows().flatten().map(|entry| entry.0));
     arrays.add("shares.weight", model.shares.rows().flatten().map(|entry| entry.1));
     arrays.add("nodes.degree", model.degrees.iter().copied());
     arrays.add("nodes.strength", model.strengths.iter().copied());
+    arrays.add("nodes.evidence", model.evidence.iter().copied());
     arrays.add("communities.size", model.communities.iter().map(|community| community.size as u64));
     arrays.add("communities.mass", model.communities.iter().map(|community| community.mass));
     arrays
@@ -99,7 +112,11 @@ pub(crate) fn write_model(path: &Path, model: &Model) -> io::Result<()> {
     arrays.add("connectivity.target", model.connectivity.iter().map(|rate| rate.target));
     arrays.add("connectivity.rate", model.connectivity.iter().map(|rate| rate.rate));
     let (options, learned) = (model.options.clone(), model.learned.clone());
-    arrays.write(path, &Metadata { format: MODEL_FORMAT, kind: model.kind, options, learned })
+    let rank_test = model.purity.as_ref().map(|purity| (purity.sufficient, purity.thresholds));
+    arrays.write(
+        path,
+        &Metadata { format: MODEL_FORMAT, kind: model.kind, options, learned, rank_test },
+    )
 }
 
 /// Opens the model in a result folder, or a model file on its own.
@@ -125,13 +142,18 @@ fn decode(bytes: &[u8]) -> Decoded<Model> {
         )
         .into());
     }
-    let Metadata { kind, options, learned, .. } = serde_json::from_value(json)?;
+    let Metadata { kind, options, learned, rank_test, .. } = serde_json::from_value(json)?;
     let file = Stored(SafeTensors::deserialize(bytes)?);
 
-    let ids = kind.types().iter().map(|name| {
-        let text = file.array::<u8>(&format!("ids.{name}.bytes"))?;
-        let ids = file.runs(&format!("ids.{name}.offsets"), &text)?.into_iter().map(str::from_utf8);
-        Ok(ids.collect::<std::result::Result<Ids, _>>()?)
+    let texts = |group: &str| {
+        kind.types()
+            .iter()
+            .map(|name| file.texts(&format!("{group}.{name}")))
+            .collect::<Decoded<_>>()
+    };
+    let purity = rank_test.map(|(sufficient, thresholds)| -> Decoded<Purity> {
+        let pure = file.array::<u8>("resources.pure")?.into_iter().map(|pure| pure != 0).collect();
+        Ok(Purity { values: file.array("resources.purity")?, pure, sufficient, thresholds })
     });
     let sizes = file.array::<u64>("communities.size")?;
     let measure = |name: &str| file.beside::<f64>(&format!("communities.{name}"), sizes.len());
@@ -153,18 +175,25 @@ fn decode(bytes: &[u8]) -> Decoded<Model> {
 
     let rates = file.array::<f64>("connectivity.rate")?;
     let end = |name: &str| file.beside::<u32>(&format!("connectivity.{name}"), rates.len());
-    let pairs = end("source")?.into_iter().zip(end("target")?);
+    let (sides, sources, targets) =
+        (file.beside::<u8>("connectivity.side", rates.len())?, end("source")?, end("target")?);
+    let rate = |at: usize| Rate {
+        side: sides[at],
+        source: sources[at],
+        target: targets[at],
+        rate: rates[at],
+    };
     Ok(Model::try_from(ModelParts {
         kind,
-        ids: ids.collect::<Decoded<_>>()?,
+        ids: texts("ids")?,
+        labels: texts("labels")?,
         shares: Shares::new(rows.len(), sizes.len(), entries.collect())?,
         degrees: file.array("nodes.degree")?,
         strengths: file.array("nodes.strength")?,
+        evidence: file.array("nodes.evidence")?,
         communities: (0..sizes.len()).map(community).collect(),
-        connectivity: pairs
-            .zip(rates)
-            .map(|((source, target), rate)| Rate { source, target, rate })
-            .collect(),
+        connectivity: (0..rates.len()).map(rate).collect(),
+        purity: purity.transpose()?,
         options,
         learned,
     })?)
@@ -179,6 +208,12 @@ impl Stored<'_> {
             return Err(format!("{name} has the wrong type").into());
         }
         Ok(bytemuck::pod_collect_to_vec(view.data()))
+    }
+
+    fn texts(&self, name: &str) -> Decoded<Ids> {
+        let bytes = self.array::<u8>(&format!("{name}.bytes"))?;
+        let texts = self.runs(&format!("{name}.offsets"), &bytes)?.into_iter().map(str::from_utf8);
+        Ok(texts.collect::<std::result::Result<_, _>>()?)
     }
 
     /// An array that must be as long as another.

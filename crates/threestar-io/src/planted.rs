@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::{Value, json};
 use threestar::generate::Planted;
-use threestar::{Ids, Observer};
+use threestar::{Ids, Kind, Observer};
 
 use crate::Result;
 use crate::folder::{MARK, Staging};
@@ -26,12 +26,18 @@ pub fn write_planted(
     let names: Vec<(&str, &str)> =
         types.flat_map(|(&name, ids)| Ids::iter(ids).map(move |id| (name, id))).collect();
 
-    let header = &["source", "target", "weight"][..2 + usize::from(network.is_weighted())];
+    let ends = if network.kind() == Kind::Folksonomy {
+        network.kind().types()
+    } else {
+        &["source", "target"]
+    };
+    let header = [ends, if network.is_weighted() { &["weight"] } else { &[] }].concat();
     staging.write(FILES[0], |path| {
-        write_table(path, header, names.len(), |node, rows| {
-            for (target, weight) in network.edges_from(node) {
-                rows.text(names[node].1).text(names[target as usize].1);
-                if network.is_weighted() { rows.number(weight).end() } else { rows.end() }
+        write_table(path, &header, names.len(), |node, rows| {
+            for edge in network.edges_from(node) {
+                rows.text(names[node].1).text(names[edge.target as usize].1);
+                rows.optional(edge.resource.map(|resource| names[resource as usize].1));
+                if network.is_weighted() { rows.number(edge.weight).end() } else { rows.end() }
             }
         })
     })?;

@@ -45,6 +45,8 @@ pub(crate) struct Table<'a> {
     pub comments: usize,
     text: Cow<'a, str>,
     start: usize,
+    /// Whether quotes enclose cells, rather than being text like any other.
+    quoting: bool,
 }
 
 /// A row that is not blank. Its cells have no spaces around them, and it does not end in an empty one.
@@ -68,6 +70,22 @@ fn trim(cell: &str) -> &str {
     }
 }
 
+/// Whether each quote that starts a tab-separated cell is closed at the end of a cell. Many programs
+/// write tabs without any quoting, and then `"Weird Al" Yankovic` is a name as it stands.
+fn quotes_enclose_cells(text: &[u8]) -> bool {
+    let is_edge = |at: usize| text.get(at).is_none_or(|byte| matches!(byte, b'\t' | b'\n' | b'\r'));
+    let (mut quotes, mut is_open) = (memchr::memchr_iter(b'"', text), false);
+    while let Some(at) = quotes.next() {
+        match (is_open, text.get(at + 1)) {
+            (false, _) => is_open = is_edge(at.wrapping_sub(1)),
+            (true, Some(b'"')) => _ = quotes.next(),
+            (true, _) if is_edge(at + 1) => is_open = false,
+            (true, _) => return false,
+        }
+    }
+    !is_open
+}
+
 impl<'a> Table<'a> {
     /// Skips the comments at the top, and finds the delimiter unless it is given.
     pub fn new(path: &'a Path, text: &'a str, delimiter: Option<Delimiter>) -> Self {
@@ -77,9 +95,17 @@ impl<'a> Table<'a> {
         };
         let (start, comments) =
             (above().map(str::len).sum(), above().filter(|line| is_comment(line)).count());
-        let mut table =
-            Self { path, delimiter: Delimiter::Whitespace, comments, text: text.into(), start };
+        let mut table = Self {
+            path,
+            delimiter: Delimiter::Whitespace,
+            comments,
+            text: text.into(),
+            start,
+            quoting: true,
+        };
         table.delimiter = delimiter.unwrap_or_else(|| table.likeliest_delimiter());
+        table.quoting =
+            table.delimiter != Delimiter::Tab || quotes_enclose_cells(&text.as_bytes()[start..]);
         if table.delimiter == Delimiter::Whitespace && text[start..].contains('\t') {
             table.text = text.replace('\t', " ").into();
         }
@@ -135,7 +161,11 @@ impl<'a> Table<'a> {
     /// text with quotes stays in one.
     pub fn pieces(&self, bytes: Range<usize>, count: usize) -> Vec<Range<usize>> {
         let text = &self.text.as_bytes()[..bytes.end];
-        let count = if memchr::memchr(b'"', &text[bytes.start..]).is_some() { 1 } else { count };
+        let count = if self.quoting && memchr::memchr(b'"', &text[bytes.start..]).is_some() {
+            1
+        } else {
+            count
+        };
         let line_end = |at: usize| {
             memchr::memchr(b'\n', &text[at..]).map_or(bytes.end, |length| at + length + 1)
         };
@@ -158,6 +188,7 @@ impl<'a> Table<'a> {
         let mut reader = ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
+            .quoting(self.quoting)
             .delimiter(self.delimiter.character() as u8)
             .buffer_capacity(1 << 16)
             .from_reader(self.text[bytes.clone()].as_bytes());

@@ -25,10 +25,12 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// Decodes by the byte-order mark if there is one, else by `encoding`, else as UTF-8.
+/// `option_prefix` is what names this file in the `--encoding` option.
 pub(crate) fn decode<'a>(
     path: &Path,
     bytes: &'a [u8],
     encoding: Option<&str>,
+    option_prefix: &str,
 ) -> Result<Cow<'a, str>> {
     let unknown = |name| {
         threestar::Error::InvalidOption(format!("there is no encoding named {}", quote(name)))
@@ -46,7 +48,7 @@ pub(crate) fn decode<'a>(
         None => Ok(text),
         Some(offset) => {
             let cause = format!(
-                "this is not {} text; if it is text, name its --encoding, such as latin1 or utf-16le",
+                "this is not {} text; if it is text, name its encoding, as in --encoding {option_prefix}latin1",
                 used.name()
             );
             Err(Error::at(path, &text, offset, cause))

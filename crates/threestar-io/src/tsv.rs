@@ -19,6 +19,15 @@ impl Rows {
         self.plain(cell)
     }
 
+    /// A cell of a column that only some tables have.
+    #[inline]
+    pub fn optional(&mut self, cell: Option<&str>) -> &mut Self {
+        match cell {
+            Some(cell) => self.text(cell),
+            None => self,
+        }
+    }
+
     #[inline]
     pub fn whole(&mut self, number: impl itoa::Integer) -> &mut Self {
         self.plain(itoa::Buffer::new().format(number))

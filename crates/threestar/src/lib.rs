@@ -1,4 +1,4 @@
-//! Overlapping communities in graphs, by tensor methods.
+//! Overlapping communities in graphs and in tagging data, by tensor methods.
 //!
 //! Collect edges in a [`NetworkBuilder`], [`fit`] the [`Network`], and read each node's shares
 //! from the [`Model`]. This crate touches no files and prints nothing; `threestar-io` reads edge
@@ -30,6 +30,7 @@ pub mod backend;
 mod decompose;
 mod error;
 mod fit;
+mod folksonomy;
 pub mod generate;
 mod islands;
 pub mod measure;
@@ -47,8 +48,9 @@ mod whiten;
 
 pub use error::{Error, Result};
 pub use fit::{Findings, find_communities, fit};
+pub use folksonomy::Purity;
 pub use model::{Community, Membership, Model, ModelParts, Rate};
-pub use network::{Cleaning, Ids, Kind, Network, NetworkBuilder};
+pub use network::{Cleaning, Edge, Ids, Kind, Network, NetworkBuilder, Tidying, fold_tag};
 pub use observer::{Observer, Stage};
 pub use options::{MOST_COMMUNITIES, Method, Options, Solver};
 pub use refine::Learned;

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
 use crate::error::require;
+use crate::{Kind, Result};
 
 /// The largest k: the sweep names communities in 16 bits.
 pub const MOST_COMMUNITIES: usize = u16::MAX as usize;
@@ -15,7 +15,7 @@ pub enum Method {
     /// Pooled, degree-corrected moments, then refinement.
     #[default]
     Default,
-    /// The four-way split of Huang, Niranjan, Hakeem and Anandkumar (arXiv 1309.0787).
+    /// As published: by Huang, Niranjan, Hakeem and Anandkumar for graphs, and by Anandkumar and Sedghi for folksonomies.
     Paper,
 }
 
@@ -45,7 +45,7 @@ pub struct Options {
     pub k: usize,
     /// How the moments are taken.
     pub method: Method,
-    /// The tensor solver; by default `Joint`, or `Stgd` for [`Method::Paper`].
+    /// The tensor solver; by default `Joint`. [`Method::Paper`] has `Stgd` for graphs and `Power` for folksonomies.
     pub solver: Option<Solver>,
     /// The Dirichlet concentration of the shares, if known. It brings in the exact shifts.
     pub alpha0: Option<f64>,
@@ -65,6 +65,12 @@ pub struct Options {
     pub xi: Option<f64>,
     /// `Stgd`: the step, as a fraction of the largest that the tensor's scale allows.
     pub step: Option<f64>,
+    /// [`Method::Paper`] on a folksonomy: a pure resource's first singular value is above this.
+    pub tau1: Option<f64>,
+    /// And its second is below this. Both are chosen from the data if not given.
+    pub tau2: Option<f64>,
+    /// A folksonomy's rates within and across communities, if known.
+    pub connectivity: Option<[f64; 2]>,
     /// The seed of all that is random.
     pub seed: u64,
 }
@@ -85,14 +91,18 @@ impl Options {
             starts: None,
             xi: None,
             step: None,
+            tau1: None,
+            tau2: None,
+            connectivity: None,
             seed: 0,
         }
     }
 
-    /// The solver that will run.
-    pub fn solver(&self) -> Solver {
+    /// The solver that will run on this kind of network.
+    pub fn solver(&self, kind: Kind) -> Solver {
         self.solver.unwrap_or(match self.method {
             Method::Default => Solver::Joint,
+            Method::Paper if kind == Kind::Folksonomy => Solver::Power,
             Method::Paper => Solver::Stgd,
         })
     }
@@ -102,11 +112,11 @@ impl Options {
         self.refine.unwrap_or(self.method == Method::Default)
     }
 
-    /// Refuses values that are out of range, and options that cannot apply.
+    /// Refuses values that are out of range.
     pub fn check(&self) -> Result<()> {
         let within =
             |value: Option<f64>, most: f64| value.is_none_or(|x| (0.0..=most).contains(&x));
-        let solver = self.solver();
+
         require((1..=MOST_COMMUNITIES).contains(&self.k), "k must be from 1 to 65535")?;
         require(within(self.alpha0, 1e6), "alpha0 must be from 0 to 1000000")?;
         require(within(Some(self.threshold), 1.0), "threshold must be from 0 to 1")?;
@@ -121,6 +131,31 @@ impl Options {
         require(
             self.starts.is_none_or(|n| (1..=10_000).contains(&n)),
             "starts must be from 1 to 10000",
+        )?;
+        require(
+            within(self.tau1, f64::MAX) && within(self.tau2, f64::MAX),
+            "tau1 and tau2 must be 0 or more",
+        )?;
+        let rates = self.connectivity.is_none_or(|[p, q]| p.is_finite() && p > q && q >= 0.0);
+        require(rates, "connectivity must be two rates P,Q with P above Q, and Q 0 or more")
+    }
+
+    /// Also refuses options that cannot apply to this kind of network, or together.
+    pub fn check_for(&self, kind: Kind) -> Result<()> {
+        self.check()?;
+        let (solver, is_folksonomy) = (self.solver(kind), kind == Kind::Folksonomy);
+        let no_taus = self.tau1.is_none() && self.tau2.is_none();
+        require(
+            no_taus || (is_folksonomy && self.method == Method::Paper),
+            "tau1 and tau2 apply only to the paper method on a folksonomy",
+        )?;
+        require(
+            self.connectivity.is_none() || is_folksonomy,
+            "connectivity applies only to a folksonomy",
+        )?;
+        require(
+            self.alpha0.is_none() || !is_folksonomy,
+            "alpha0 does not apply to a folksonomy, whose shares need not be Dirichlet",
         )?;
         require(self.sweeps.is_none() || self.refines(), "sweeps applies only to a refined fit")?;
         require(

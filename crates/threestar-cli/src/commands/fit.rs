@@ -2,19 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use threestar::{Kind, MEMBER_THRESHOLD, Method, Options, Solver};
-use threestar_io::{
-    Column, Delimiter, EdgeList, Error, ReadOptions, Result, ResultFolder, WeightColumn, read_edges,
-};
+use threestar::{MEMBER_THRESHOLD, Method, Options, Solver};
+use threestar_io::{EdgeList, Error, Result, ResultFolder, read_edges};
 
-use crate::choices::{KINDS, one_of};
+use crate::choices::{numbers, one_of};
 use crate::console::Console;
 use crate::fit_report;
+use crate::reading::Reading;
 
 #[derive(Debug, clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub(crate) struct Arguments {
-    /// A delimited edge list, plain or gzipped
+    /// A delimited table of edges or triples, plain or gzipped
     input: PathBuf,
 
     /// The number of communities
@@ -33,47 +32,13 @@ pub(crate) struct Arguments {
 }
 
 #[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Reading")]
-struct Reading {
-    /// What an edge means [default: graph, unless the header leaves doubt]
-    #[arg(long, value_parser = one_of(KINDS))]
-    kind: Option<Kind>,
-
-    /// The columns of the two ends, by name or by position from 1
-    #[arg(long, value_name = "A,B", value_parser = two_columns)]
-    columns: Option<[Column; 2]>,
-
-    /// The column of the weights, or none
-    #[arg(long, value_name = "COL|none")]
-    weight: Option<String>,
-
-    /// Whether the first row is a header
-    #[arg(long, value_parser = one_of(&[("yes", true), ("no", false)]))]
-    header: Option<bool>,
-
-    /// What separates the cells
-    #[arg(long, value_parser = one_of(&[
-        ("tab", Delimiter::Tab),
-        ("comma", Delimiter::Comma),
-        ("semicolon", Delimiter::Semicolon),
-        ("pipe", Delimiter::Pipe),
-        ("whitespace", Delimiter::Whitespace),
-    ]))]
-    delimiter: Option<Delimiter>,
-
-    /// The text's encoding, such as latin1 [default: utf-8]
-    #[arg(long, value_name = "NAME")]
-    encoding: Option<String>,
-}
-
-#[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Fitting")]
 struct Fitting {
     /// Pooled moments and refinement, or the published pipeline
     #[arg(long, default_value = "default", value_parser = one_of(&[("default", Method::Default), ("paper", Method::Paper)]))]
     method: Method,
 
-    /// The tensor solver [default: joint; stgd for paper]
+    /// The tensor solver [default: joint; for paper, stgd on graphs and power on folksonomies]
     #[arg(long, value_parser = one_of(&[("joint", Solver::Joint), ("power", Solver::Power), ("stgd", Solver::Stgd)]))]
     solver: Option<Solver>,
 
@@ -93,7 +58,7 @@ struct Fitting {
     #[arg(long, value_name = "X", default_value_t = MEMBER_THRESHOLD)]
     threshold: f64,
 
-    /// Zero the tensor's shares below this fraction of a node's largest [default: 0.05; 0.1 unrefined]
+    /// Zero the tensor's shares below this fraction of a node's largest [default: 0.05; 0.1 for an unrefined graph]
     #[arg(long, value_name = "X")]
     floor: Option<f64>,
 
@@ -117,6 +82,18 @@ struct Fitting {
     #[arg(long, value_name = "X")]
     step: Option<f64>,
 
+    /// paper, on a folksonomy: a pure resource's first singular value is above this [default: from the data]
+    #[arg(long, value_name = "X")]
+    tau1: Option<f64>,
+
+    /// And its second is below this [default: from the data]
+    #[arg(long, value_name = "X")]
+    tau2: Option<f64>,
+
+    /// A folksonomy's rates within and across communities [default: estimated]
+    #[arg(long, value_name = "P,Q", value_parser = numbers::<2>)]
+    connectivity: Option<[f64; 2]>,
+
     /// The seed of all that is random
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -126,54 +103,38 @@ struct Fitting {
     device: String,
 }
 
+impl Fitting {
+    fn into_options(self, k: usize) -> Options {
+        Options {
+            k,
+            method: self.method,
+            solver: self.solver,
+            alpha0: self.alpha0,
+            refine: (self.refine || self.no_refine).then_some(self.refine),
+            threshold: self.threshold,
+            floor: self.floor,
+            sweeps: self.sweeps,
+            iterations: self.iterations,
+            starts: self.starts,
+            xi: self.xi,
+            step: self.step,
+            tau1: self.tau1,
+            tau2: self.tau2,
+            connectivity: self.connectivity,
+            seed: self.seed,
+        }
+    }
+}
+
 pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
-    let Fitting {
-        method,
-        solver,
-        alpha0,
-        threshold,
-        floor,
-        sweeps,
-        iterations,
-        starts,
-        xi,
-        step,
-        seed,
-        ..
-    } = arguments.fitting;
-    let refine = (arguments.fitting.refine || arguments.fitting.no_refine)
-        .then_some(arguments.fitting.refine);
-    let options = Options {
-        k: arguments.k,
-        method,
-        solver,
-        alpha0,
-        refine,
-        threshold,
-        floor,
-        sweeps,
-        iterations,
-        starts,
-        xi,
-        step,
-        seed,
-    };
+    let options = arguments.fitting.into_options(arguments.k);
     options.check()?;
 
-    let Reading { kind, columns, weight, header, delimiter, encoding } = arguments.reading;
-    let weight = match weight.as_deref() {
-        None => WeightColumn::Detect,
-        Some("none") => WeightColumn::None,
-        Some(column) => WeightColumn::In(column.into()),
-    };
+    let read_options = arguments.reading.into_options(&arguments.input)?;
     let output = ResultFolder::prepare(
         &arguments.output.unwrap_or_else(|| default_folder(&arguments.input)),
     )?;
-    let input = read_edges(
-        &arguments.input,
-        &ReadOptions { kind, columns, weight, header, delimiter, encoding },
-        &console.progress,
-    )?;
+    let input = read_edges(&arguments.input, &read_options, &console.progress)?;
     fit_and_report(&input, &options, Some(output), console)
 }
 
@@ -205,12 +166,4 @@ fn default_folder(input: &Path) -> PathBuf {
     let mut name = plain.file_stem().unwrap_or_default().to_owned();
     name.push("-communities");
     name.into()
-}
-
-fn two_columns(text: &str) -> std::result::Result<[Column; 2], &'static str> {
-    text.split(',')
-        .map(Column::from)
-        .collect::<Vec<_>>()
-        .try_into()
-        .map_err(|_| "give two columns, such as 1,2 or from,to")
 }

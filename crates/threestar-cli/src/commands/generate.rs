@@ -2,17 +2,22 @@
 
 use std::path::PathBuf;
 
+use serde::Serialize;
+
 use threestar::Kind;
-use threestar::generate::Mmsb;
+use threestar::generate::{Mixing, Mmsb, Mmsf, Planted};
 use threestar_io::{Result, write_planted};
 
 use crate::choices::{KINDS, one_of};
-use crate::console::{Console, counted};
+use crate::console::Console;
+use crate::fit_report::sizes;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Model {
     /// A graph from the mixed-membership stochastic block model
     Mmsb(MmsbArguments),
+    /// Triples from the mixed-membership stochastic folksonomy
+    Mmsf(MmsfArguments),
 }
 
 const DEFAULTS: Mmsb = Mmsb::new(1000, 5);
@@ -20,20 +25,15 @@ const DEFAULTS: Mmsb = Mmsb::new(1000, 5);
 #[derive(Debug, clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub(crate) struct MmsbArguments {
-    /// The folder for input.tsv and truth.tsv
-    #[arg(short, long, value_name = "DIR")]
-    output: PathBuf,
+    #[command(flatten)]
+    common: Common,
 
     /// The number of nodes, or of left nodes
     #[arg(short, long, value_name = "N", default_value_t = DEFAULTS.nodes)]
     nodes: usize,
 
-    /// The number of communities
-    #[arg(short, value_name = "N", default_value_t = DEFAULTS.k)]
-    k: usize,
-
     /// What an edge means
-    #[arg(long, default_value = "graph", value_parser = one_of(KINDS))]
+    #[arg(long, default_value = "graph", value_parser = one_of(&KINDS[..3]))]
     kind: Kind,
 
     /// The number of right nodes of a bipartite graph [default: as many as left ones]
@@ -52,6 +52,66 @@ pub(crate) struct MmsbArguments {
     #[arg(long, value_name = "X", default_value_t = DEFAULTS.noise)]
     noise: f64,
 
+    /// Link community i to community i + N, not to itself
+    #[arg(long, value_name = "N", default_value_t = DEFAULTS.shift)]
+    shift: usize,
+}
+
+const FOLKSONOMY: Mmsf = Mmsf::new([300, 300, 1000], DEFAULTS.k);
+
+#[derive(Debug, clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub(crate) struct MmsfArguments {
+    #[command(flatten)]
+    common: Common,
+
+    /// The number of users
+    #[arg(long, value_name = "N", default_value_t = FOLKSONOMY.nodes[0])]
+    users: usize,
+
+    /// The number of tags
+    #[arg(long, value_name = "N", default_value_t = FOLKSONOMY.nodes[1])]
+    tags: usize,
+
+    /// The number of resources
+    #[arg(long, value_name = "N", default_value_t = FOLKSONOMY.nodes[2])]
+    resources: usize,
+
+    /// The rate within a community
+    #[arg(short, long, default_value_t = FOLKSONOMY.p)]
+    p: f64,
+
+    /// The rate across communities
+    #[arg(short, long, default_value_t = FOLKSONOMY.q)]
+    q: f64,
+
+    /// The tags' rate across communities [default: q]
+    #[arg(long, value_name = "Q")]
+    q_tags: Option<f64>,
+
+    /// The fraction of nodes that have one community
+    #[arg(long, value_name = "X", default_value_t = FOLKSONOMY.pure)]
+    pure: f64,
+
+    /// How the others get their shares: from a Dirichlet distribution, or split between a community and the next
+    #[arg(long, default_value = "dirichlet", value_parser = one_of(&[("dirichlet", Mixing::Dirichlet), ("neighbours", Mixing::Neighbours)]))]
+    mixing: Mixing,
+
+    /// The concentration of Dirichlet shares [default: 0.3 k]
+    #[arg(long, value_name = "A")]
+    alpha0: Option<f64>,
+}
+
+#[derive(Debug, clap::Args)]
+struct Common {
+    /// The folder for input.tsv and truth.tsv
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+
+    /// The number of communities
+    #[arg(short, value_name = "N", default_value_t = DEFAULTS.k)]
+    k: usize,
+
     /// Make hubs: the Pareto index of the degrees, such as 2.5
     #[arg(long, value_name = "X")]
     tail: Option<f64>,
@@ -59,10 +119,6 @@ pub(crate) struct MmsbArguments {
     /// The largest community's size over the smallest's
     #[arg(long, value_name = "X", default_value_t = DEFAULTS.skew)]
     skew: f64,
-
-    /// Link community i to community i + N, not to itself
-    #[arg(long, value_name = "N", default_value_t = DEFAULTS.shift)]
-    shift: usize,
 
     /// Weigh each edge by the number of times it was drawn
     #[arg(long)]
@@ -73,45 +129,69 @@ pub(crate) struct MmsbArguments {
     seed: u64,
 }
 
-pub(crate) fn run(Model::Mmsb(arguments): Model, console: &Console) -> Result<()> {
-    let MmsbArguments {
-        output,
-        nodes,
-        k,
-        kind,
-        right_nodes,
-        alpha0,
-        degree,
-        noise,
-        tail,
-        skew,
-        shift,
-        weighted,
-        seed,
-    } = arguments;
-    let settings = Mmsb {
-        kind,
-        nodes,
-        right_nodes,
-        k,
-        alpha0,
-        degree,
-        noise,
-        tail,
-        skew,
-        shift,
-        weighted,
-        seed,
-    };
+pub(crate) fn run(model: Model, console: &Console) -> Result<()> {
     console.progress.show("Generating");
-    let planted = settings.sample(&console.progress)?;
-    let record = write_planted(&output, &planted, &settings, &console.progress)?;
+    match model {
+        Model::Mmsb(MmsbArguments {
+            common,
+            nodes,
+            kind,
+            right_nodes,
+            alpha0,
+            degree,
+            noise,
+            shift,
+        }) => {
+            let Common { k, tail, skew, weighted, seed, .. } = common;
+            let settings = Mmsb {
+                kind,
+                nodes,
+                right_nodes,
+                k,
+                alpha0,
+                degree,
+                noise,
+                tail,
+                skew,
+                shift,
+                weighted,
+                seed,
+            };
+            write(&common, &settings.sample(&console.progress)?, &settings, console)
+        }
+        Model::Mmsf(MmsfArguments {
+            common,
+            users,
+            tags,
+            resources,
+            p,
+            q,
+            q_tags,
+            pure,
+            mixing,
+            alpha0,
+        }) => {
+            let Common { k, tail, skew, weighted, seed, .. } = common;
+            let nodes = [users, tags, resources];
+            let settings =
+                Mmsf { nodes, k, p, q, q_tags, pure, mixing, alpha0, tail, skew, weighted, seed };
+            write(&common, &settings.sample(&console.progress)?, &settings, console)
+        }
+    }
+}
+
+fn write(
+    Common { output, k, .. }: &Common,
+    planted: &Planted,
+    settings: &impl Serialize,
+    console: &Console,
+) -> Result<()> {
+    let record = write_planted(output, planted, settings, &console.progress)?;
     console.result(&record, || {
         let (input, truth) = (output.join("input.tsv"), output.join("truth.tsv"));
         let (input, truth, kind) = (input.display(), truth.display(), record["kind"].as_str().unwrap_or_default());
-        let nodes = counted(planted.network.node_count(), "node", "nodes");
         vec![
-            format!("Wrote {} among {nodes} to {input}, and their true shares to {truth}.", counted(planted.network.edge_count(), "edge", "edges")),
+            format!("Wrote {input} ({}), and the true shares to {truth}.", sizes(&planted.network).join(", ")),
             format!("Try: threestar fit {input} -k {k} --kind {kind} -o found && threestar evaluate found {truth}"),
         ]
     })

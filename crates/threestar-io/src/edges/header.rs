@@ -61,6 +61,25 @@ pub(super) fn named_ends(names: &[String]) -> Option<[usize; 2]> {
     DIRECTED_PAIRS.iter().find_map(|(source, target)| Some([column(source)?, column(target)?]))
 }
 
+/// The columns of a user, a tag and a resource, in that order.
+pub(super) fn named_triple(names: &[String]) -> Option<[usize; 3]> {
+    let column =
+        |wanted: &[&str]| names.iter().position(|name| wanted.contains(&role(name).as_str()));
+    let (user, tag) = (column(&["user", "tagger"])?, column(&["tag", "tags", "hashtag"])?);
+    let other_id = || {
+        (0..names.len()).find(|&other| {
+            other != user && other != tag && role(&names[other]) != "id" && names_ids(&names[other])
+        })
+    };
+    Some([user, tag, column(&["resource", "item", "url", "bookmark", "track"]).or_else(other_id)?])
+}
+
+/// The column, past the first, that is named like a display name.
+pub(super) fn label_column(names: &[String]) -> Option<usize> {
+    (1..names.len())
+        .find(|&column| ["name", "title", "label"].contains(&fold(&names[column]).as_str()))
+}
+
 /// The common start of two names such as `author1` and `author2`, `node_a` and `node_b`, or `u` and `v`.
 pub(super) fn twin_stem<'a>(first: &'a str, second: &str) -> Option<&'a str> {
     let endings = [("1", "2"), ("_a", "_b"), ("A", "B"), ("1_id", "2_id"), ("1Id", "2Id")];
@@ -72,7 +91,7 @@ pub(super) fn twin_stem<'a>(first: &'a str, second: &str) -> Option<&'a str> {
 }
 
 /// The column that is named like a weight.
-pub(super) fn weight_column(names: &[String], ends: [usize; 2]) -> Option<usize> {
+pub(super) fn weight_column(names: &[String], ends: &[usize]) -> Option<usize> {
     let others = || (0..names.len()).filter(|column| !ends.contains(column));
     WEIGHTS.iter().find_map(|wanted| others().find(|&column| fold(&names[column]) == *wanted))
 }

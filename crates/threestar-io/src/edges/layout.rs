@@ -1,5 +1,6 @@
 //! Deciding whether a table has a header, and which of its columns hold the edges.
 
+use std::collections::BTreeSet;
 use std::ops::{ControlFlow, Range};
 
 use threestar::Kind;
@@ -12,7 +13,7 @@ use crate::table::Table;
 pub(super) struct Layout {
     pub kind: Kind,
     pub header: Option<Vec<String>>,
-    pub ends: [usize; 2],
+    pub ends: Vec<usize>,
     pub weight: Option<usize>,
     /// The fewest and the most cells that a row may have.
     pub needed: usize,
@@ -33,46 +34,74 @@ impl Layout {
         let (cells, bytes) = table.first_row()?;
         let first = First { table, cells, bytes };
         let (names, width) = (&first.cells, first.cells.len());
-        if width < 2 {
-            return Err(first.error("too few fields: the row has 1, and an edge needs 2".into()));
+        let count = options.columns.as_ref().map(Vec::len).or(options.kind.map(Kind::ends));
+        let names_or_none = if options.header == Some(false) { &[][..] } else { names };
+        let (pair, triple) =
+            (header::named_ends(names_or_none), header::named_triple(names_or_none));
+        let named_ends = [triple.map(Vec::from), pair.map(Vec::from)]
+            .into_iter()
+            .flatten()
+            .find(|ends| count.is_none_or(|count| count == ends.len()));
+        let count = count.or(named_ends.as_ref().map(Vec::len)).unwrap_or(2);
+        if options.kind.map_or(!(2..=3).contains(&count), |kind| kind.ends() != count) {
+            return Err(threestar::Error::InvalidOption(
+                "give two columns for a graph, or three (user, tag, resource) for a folksonomy"
+                    .into(),
+            )
+            .into());
         }
-        let named_ends = header::named_ends(names).filter(|_| options.header != Some(false));
-        let ends = match &options.columns {
-            Some([source, target]) => {
-                [first.position(source, options)?, first.position(target, options)?]
-            }
-            // A data frame's index comes first, in a column with no name.
-            None => {
-                named_ends.unwrap_or(if names[0].is_empty() && width > 2 { [1, 2] } else { [0, 1] })
-            }
+        if width < count {
+            return Err(first
+                .error(format!("too few fields: the row has {width}, and an edge needs {count}")));
+        }
+        // A data frame's index comes first, in a column with no name.
+        let start = usize::from(names[0].is_empty() && width > count);
+        let ends: Vec<usize> = match &options.columns {
+            Some(columns) => columns
+                .iter()
+                .map(|column| first.position(column, options))
+                .collect::<Result<_>>()?,
+            None => named_ends.unwrap_or_else(|| (start..start + count).collect()),
         };
         let weight_name = matches!(options.weight, WeightColumn::In(Column::Name(_)));
         let end_name =
             options.columns.iter().flatten().any(|column| matches!(column, Column::Name(_)));
         let has_header = match options.header {
             Some(given) => given,
-            None => named_ends.is_some() || weight_name || end_name || first.is_header(ends)?,
+            None => {
+                pair.is_some()
+                    || triple.is_some()
+                    || weight_name
+                    || end_name
+                    || first.is_header(&ends)?
+            }
         };
 
         let weight = match &options.weight {
             WeightColumn::None => None,
             WeightColumn::In(column) => Some(first.position(column, options)?),
-            WeightColumn::Detect if has_header => header::weight_column(names, ends),
-            WeightColumn::Detect => (width > 2 && ends.iter().all(|&end| end < 2)).then_some(2),
+            WeightColumn::Detect if has_header => header::weight_column(names, &ends),
+            WeightColumn::Detect => {
+                (width > count && ends.iter().all(|&end| end < count)).then_some(count)
+            }
         };
-        if ends[0] == ends[1] || weight.is_some_and(|weight| ends.contains(&weight)) {
-            return Err(first.error("the two ends and the weight must be different columns".into()));
+        let used: BTreeSet<usize> = ends.iter().copied().chain(weight).collect();
+        if used.len() < count + usize::from(weight.is_some()) {
+            return Err(first.error("the ends and the weight must be different columns".into()));
         }
 
-        let [source, target] = ends.map(|end| names[end].clone());
+        let [source, target] = [0, 1].map(|end| names[ends[end]].clone());
         let is_graph = header::twin_stem(&source, &target).is_some()
             || header::named_ends(&[source, target]).is_some();
-        let kind = options.kind.or((!has_header || is_graph).then_some(Kind::Graph));
+        let kind = options
+            .kind
+            .or((count == 3).then_some(Kind::Folksonomy))
+            .or((!has_header || is_graph).then_some(Kind::Graph));
         Ok(Self {
-            kind: kind.ok_or_else(|| first.unclear_kind(ends))?,
+            kind: kind.ok_or_else(|| first.unclear_kind([ends[0], ends[1]]))?,
             rows: if has_header { first.below() } else { table.body() },
             header: has_header.then_some(first.cells),
-            needed: ends.into_iter().chain(weight).max().unwrap_or(0) + 1,
+            needed: used.last().map_or(0, |last| last + 1),
             ends,
             weight,
             width,
@@ -115,12 +144,13 @@ impl First<'_> {
     }
 
     /// Decides for a row that has no pair of names such as `source` and `target`.
-    fn is_header(&self, ends: [usize; 2]) -> Result<bool> {
+    fn is_header(&self, ends: &[usize]) -> Result<bool> {
         let is_number = |cell: &String| cell.parse::<f64>().is_ok_and(f64::is_finite);
         if self.cells.iter().any(is_number) {
             return Ok(false);
         }
-        let [source, target] = ends.map(|end| self.cells[end].as_str());
+        let names: Vec<&str> = ends.iter().map(|&end| self.cells[end].as_str()).collect();
+        let (source, target) = (names[0], names[1]);
         // `n1,n2` is a header above `7,8`, and an edge above `n7,n8`.
         let stem = header::twin_stem(source, target);
         let is_sibling =
@@ -128,14 +158,14 @@ impl First<'_> {
         let mut recurs = false;
         self.table.scan(self.below(), |row| {
             let mut ids = ends.iter().filter_map(|&end| row.cells.get(end));
-            recurs = ids.any(|&id| id == source || id == target || is_sibling(id));
+            recurs = ids.any(|id| names.contains(id) || is_sibling(id));
             Ok(if recurs { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
 
         let names_weight = header::weight_column(&self.cells, ends).is_some();
         if names_weight || recurs {
             Ok(names_weight)
-        } else if stem.is_some() || (header::names_ids(source) && header::names_ids(target)) {
+        } else if stem.is_some() || names.iter().all(|name| header::names_ids(name)) {
             Ok(true)
         } else {
             let (source, target) = (quote(source), quote(target));
@@ -148,7 +178,7 @@ impl First<'_> {
         let columns = format!("--columns {},{}", ends[0] + 1, ends[1] + 1);
         self.error(format!(
             "the header does not say whether {source} and {target} are the same nodes: pass --kind bipartite {columns} \
-             if they are two types, or --kind graph or --kind directed if they are one"
+             if they are two types, or --kind graph or --kind directed if they are one; for triples, pass --columns USER,TAG,RESOURCE"
         ))
     }
 }

@@ -1,6 +1,7 @@
-//! Reading a delimited edge list.
+//! Reading a delimited table of edges or triples.
 
 mod header;
+mod labels;
 mod layout;
 mod reading;
 
@@ -8,8 +9,9 @@ use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
 use rayon::prelude::*;
-use threestar::{Kind, Network, NetworkBuilder, Observer, Stage};
+use threestar::{Kind, Network, NetworkBuilder, Observer, Stage, Tidying};
 
+pub use labels::LabelFile;
 use layout::Layout;
 pub use reading::Reading;
 
@@ -36,7 +38,7 @@ impl From<&str> for Column {
 /// Where the edges' weights are.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum WeightColumn {
-    /// In a column with a name such as `weight`, or in the third of a table with no header.
+    /// In a column with a name such as `weight`, or in the one after the ends of a table with no header.
     #[default]
     Detect,
     /// Nowhere: every row has weight 1.
@@ -50,8 +52,8 @@ pub enum WeightColumn {
 pub struct ReadOptions {
     /// What an edge means.
     pub kind: Option<Kind>,
-    /// The columns of the two ends.
-    pub columns: Option<[Column; 2]>,
+    /// The columns of the two ends, or of the user, the tag and the resource.
+    pub columns: Option<Vec<Column>>,
     /// The column of the weights.
     pub weight: WeightColumn,
     /// Whether the first row is a header.
@@ -60,6 +62,12 @@ pub struct ReadOptions {
     pub delimiter: Option<Delimiter>,
     /// The text's encoding, by its WHATWG label. UTF-8 by default; a byte-order mark overrides it.
     pub encoding: Option<String>,
+    /// What separates several tags in one cell of a folksonomy.
+    pub tag_separator: Option<String>,
+    /// How a folksonomy is tidied.
+    pub tidying: Tidying,
+    /// Tables of display names.
+    pub labels: Vec<LabelFile>,
 }
 
 /// A network, and how it was read.
@@ -86,21 +94,30 @@ pub fn parse_edges(
 ) -> Result<EdgeList> {
     const LEAST_PIECE: usize = 1 << 16;
     let (parts, reading) = {
-        let text = text::decode(path, &bytes, options.encoding.as_deref())?;
+        let text = text::decode(path, &bytes, options.encoding.as_deref(), "")?;
         let table = Table::new(path, &text, options.delimiter);
         let layout = Layout::find(&table, options)?;
+        if layout.kind != Kind::Folksonomy
+            && (options.tag_separator.is_some() || options.tidying != Tidying::default())
+        {
+            return Err(Error::input(
+                path,
+                "the options for tags and for rare nodes apply only to a folksonomy, and this is a graph",
+            ));
+        }
         // Each piece keeps its own copy of the ids that it meets, so many pieces would not pay.
         let count = (layout.rows.len() / LEAST_PIECE).clamp(1, rayon::current_num_threads().min(8));
         let pieces = table.pieces(layout.rows.clone(), count).into_par_iter();
         // Collecting every outcome first makes the error that is reported the earliest in the file.
         let outcomes: Vec<_> =
-            pieces.map(|bytes| read_piece(&table, &layout, bytes, observer)).collect();
+            pieces.map(|bytes| read_piece(&table, &layout, options, bytes, observer)).collect();
         let (parts, skipped): (Vec<_>, Vec<usize>) = outcomes.into_iter().collect::<Result<_>>()?;
-        (parts, Reading::new(&table, &layout, skipped.iter().sum()))
+        (parts, Reading::new(&table, &layout, options, skipped.iter().sum()))
     };
     drop(bytes);
-    let network =
+    let mut network =
         NetworkBuilder::build_together(parts).map_err(|error| Error::in_file(path, error))?;
+    options.labels.iter().try_for_each(|file| labels::read_labels(file, &mut network))?;
     Ok(EdgeList { network, reading })
 }
 
@@ -108,10 +125,15 @@ pub fn parse_edges(
 fn read_piece(
     table: &Table,
     layout: &Layout,
+    options: &ReadOptions,
     bytes: Range<usize>,
     observer: &dyn Observer,
 ) -> Result<(NetworkBuilder, usize)> {
-    let (mut builder, mut skipped, mut rows) = (NetworkBuilder::new(layout.kind), 0, 0usize);
+    let mut builder = match layout.kind {
+        Kind::Folksonomy => NetworkBuilder::folksonomy(options.tidying),
+        kind => NetworkBuilder::new(kind),
+    };
+    let (mut skipped, mut rows) = (0, 0usize);
     table.scan(bytes, |row| {
         rows += 1;
         if rows.is_multiple_of(4096) {
@@ -125,7 +147,7 @@ fn read_piece(
         {
             skipped += 1;
         } else {
-            add_row(&mut builder, table, layout, row)
+            add_row(&mut builder, table, layout, options.tag_separator.as_deref(), row)
                 .map_err(|cause| table.error(&row.bytes, cause))?;
         }
         Ok(ControlFlow::Continue(()))
@@ -138,6 +160,7 @@ fn add_row(
     builder: &mut NetworkBuilder,
     table: &Table,
     layout: &Layout,
+    tag_separator: Option<&str>,
     row: &Row,
 ) -> std::result::Result<(), String> {
     let cells = &row.cells;
@@ -154,8 +177,7 @@ fn add_row(
             "too many fields: the row has {found} and the first has {width}; put quotes around an id that holds the delimiter"
         ));
     }
-    let [source, target] = layout.ends.map(|column| cells[column]);
-    for id in [source, target] {
+    for id in layout.ends.iter().map(|&column| cells[column]) {
         if id.is_empty() {
             return Err("an id is empty".to_owned());
         }
@@ -177,5 +199,20 @@ fn add_row(
             )
         })?,
     };
-    builder.add_edge(source, target, weight).map_err(|error| error.to_string())
+    let added = match (&layout.ends[..], tag_separator) {
+        (&[user, tag, resource], None) => {
+            builder.add_triple(cells[user], cells[tag], cells[resource], weight)
+        }
+        (&[user, tags, resource], Some(separator)) => {
+            let mut tags = cells[tags]
+                .split(separator)
+                .map(str::trim)
+                .filter(|tag| !tag.is_empty())
+                .peekable();
+            tags.peek().ok_or("the cell holds only separators, and no tag")?;
+            tags.try_for_each(|tag| builder.add_triple(cells[user], tag, cells[resource], weight))
+        }
+        (ends, _) => builder.add_edge(cells[ends[0]], cells[ends[1]], weight),
+    };
+    added.map_err(|error| error.to_string())
 }

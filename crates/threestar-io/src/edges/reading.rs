@@ -2,6 +2,9 @@
 
 use serde::Serialize;
 
+use threestar::{Kind, Tidying};
+
+use super::ReadOptions;
 use super::layout::Layout;
 use crate::Delimiter;
 use crate::table::Table;
@@ -15,18 +18,27 @@ pub struct Reading {
     pub delimiter: Delimiter,
     /// Whether the first row is a header.
     pub header: bool,
-    /// The columns of the two ends.
-    pub columns: [String; 2],
+    /// The columns of the ends.
+    pub columns: Vec<String>,
     /// The column of the weights.
     pub weight: Option<String>,
     /// The columns that were not used.
     pub ignored_columns: Vec<String>,
     /// The lines skipped as comments, or as repeats of the header.
     pub skipped_lines: usize,
+    /// How a folksonomy was tidied.
+    pub tidying: Option<Tidying>,
+    /// What its tag cells were split on.
+    pub tag_separator: Option<String>,
 }
 
 impl Reading {
-    pub(super) fn new(table: &Table, layout: &Layout, skipped_below: usize) -> Self {
+    pub(super) fn new(
+        table: &Table,
+        layout: &Layout,
+        options: &ReadOptions,
+        skipped_below: usize,
+    ) -> Self {
         let name = |column: usize| match &layout.header {
             Some(names) if !names[column].is_empty() => names[column].clone(),
             _ => format!("column {}", column + 1),
@@ -37,10 +49,12 @@ impl Reading {
             file: table.path.display().to_string(),
             delimiter: table.delimiter,
             header: layout.header.is_some(),
-            columns: layout.ends.map(name),
+            columns: layout.ends.iter().copied().map(name).collect(),
             weight: layout.weight.map(name),
             ignored_columns: (0..layout.width).filter(is_unused).map(name).collect(),
             skipped_lines: table.comments + skipped_below,
+            tidying: (layout.kind == Kind::Folksonomy).then_some(options.tidying),
+            tag_separator: options.tag_separator.clone(),
         }
     }
 }

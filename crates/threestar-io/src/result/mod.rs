@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
-use threestar::{Model, Network, Observer, Stage};
+use threestar::{Kind, Model, Network, Observer, Stage};
 
 pub use tables::community_labels;
 
@@ -88,12 +88,15 @@ fn write_network(path: &Path, network: &Network) -> io::Result<()> {
     let (mut lengths, mut targets) = (Vec::new(), Vec::with_capacity(network.edge_count()));
     for edges in edges() {
         lengths.push(edges.len());
-        targets.extend(edges.map(|edge| edge.0));
+        targets.extend(edges.map(|edge| edge.target));
     }
     arrays.add_offsets("offsets", lengths.into_iter());
     arrays.add("targets", targets);
+    if network.kind() == Kind::Folksonomy {
+        arrays.add("resources", edges().flatten().filter_map(|edge| edge.resource));
+    }
     if network.is_weighted() {
-        arrays.add("weights", edges().flatten().map(|edge| edge.1));
+        arrays.add("weights", edges().flatten().map(|edge| edge.weight));
     }
     arrays.write(
         path,
@@ -124,11 +127,22 @@ pub fn summary(model: &Model, input: &EdgeList, seconds: &[(Stage, f64)]) -> Val
         "isolated_nodes": nodes().filter(|&node| model.degrees[node] == 0).count(),
         "unplaced_nodes": model.shares.rows().filter(|row| row.is_empty()).count(),
         "method": options.method,
-        "solver": options.solver(),
+        "solver": options.solver(model.kind),
         "refine": options.refines(),
         "device": "cpu",
         "threads": rayon::current_num_threads(),
     });
+    if let Some((purity, pure)) = model.purity.as_ref().zip(model.pure_resources()) {
+        summary["pure_resources"] = json!(pure.iter().sum::<usize>());
+        summary["communities_without_pure_resources"] =
+            (0..model.k()).filter(|&community| pure[community] == 0).collect();
+        summary["tensor_of"] =
+            json!(if purity.sufficient { "pure resources" } else { "all resources" });
+        (summary["tau1"], summary["tau2"]) = (
+            json!(purity.thresholds.map(|taus| taus[0])),
+            json!(purity.thresholds.map(|taus| taus[1])),
+        );
+    }
     let rest = json!({ "learned": model.learned, "input": input.reading, "cleaning": network.cleaning(), "seconds": times });
     for (key, value) in [json!(options), rest].iter().filter_map(Value::as_object).flatten() {
         if summary.get(key).is_none() {

@@ -104,7 +104,7 @@ fn columns_are_chosen_by_name_or_position() {
     assert_eq!(found.reading.ignored_columns, ["timestamp"]);
 
     let swapped = ReadOptions {
-        columns: Some(["MOVIEID".into(), "1".into()]),
+        columns: Some(vec!["MOVIEID".into(), "1".into()]),
         weight: WeightColumn::None,
         ..bipartite.clone()
     };

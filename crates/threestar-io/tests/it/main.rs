@@ -4,6 +4,7 @@ mod covers;
 mod edge_lists;
 mod folders;
 mod models;
+mod triples;
 
 use std::path::Path;
 

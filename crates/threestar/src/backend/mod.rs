@@ -51,15 +51,13 @@ pub trait Blocks {
     /// Replaces `block` by `block` times `matrix`, which has no more columns than rows.
     fn transform(&self, block: &mut Self::Block, matrix: MatRef<f64>) -> Result<()>;
 
-    /// About `count` rows in random order, drawn in proportion to their squared length, and
-    /// scaled so that the sum of their cubes y ⊗ y ⊗ y estimates the weighted sum over all rows.
-    /// With no `weights`, a row's weight is one over its length.
+    /// Rows in random order, drawn in proportion to their squared length, and scaled so that the sum
+    /// of their cubes y ⊗ y ⊗ y estimates the sum over all rows with `weights`, which has one column.
     fn sample(
         &self,
         block: &Self::Block,
-        weights: Option<&Self::Block>,
-        count: usize,
-        key: Key,
+        weights: &Self::Block,
+        sampling: Sampling,
     ) -> Result<Self::Block>;
 
     /// The sum over `rows` of T(I, v, v) for each column v of `vectors`, where a row's tensor T is
@@ -70,6 +68,17 @@ pub trait Blocks {
         rows: Range<usize>,
         vectors: MatRef<f64>,
     ) -> Result<Mat<f64>>;
+}
+
+/// How [`Blocks::sample`] draws.
+#[derive(Debug, Clone, Copy)]
+pub struct Sampling {
+    /// About how many rows to draw.
+    pub count: usize,
+    /// Whether each row's weight is also divided by its length.
+    pub damp: bool,
+    /// The source of randomness.
+    pub key: Key,
 }
 
 /// How [`Products::product`] combines its result with other blocks:
@@ -142,6 +151,8 @@ pub struct Outline {
     pub types: Vec<Range<usize>>,
     /// The number of edges.
     pub edges: usize,
+    /// The users of a folksonomy who are so heavy that who they are says nothing about their triples.
+    pub muted: Vec<u32>,
 }
 
 /// Networks, with their weights already in units of a typical edge.
@@ -153,7 +164,8 @@ pub trait Networks: Products {
     fn outline(&self, network: &Self::Network) -> Outline;
 
     /// A row for each node and a column for each leaf. The leaves are the nodes; in a directed
-    /// graph, the nodes as targets and then the nodes again as sources.
+    /// graph, the nodes as targets and then the nodes again as sources. A triple is an entry
+    /// at each of its ends, in the column of one of the others.
     fn adjacency<'n>(&self, network: &'n Self::Network) -> &'n Self::Sparse;
 
     /// For each node, the lowest-numbered node in its connected component.
@@ -168,11 +180,11 @@ pub trait Sweeps: Networks {
     type EdgeMemory;
 
     /// Counts in proportion to the larger positive entries of each row of `scores`, which has a
-    /// block for each type of node. Types past the last block get none.
+    /// block for each type of node. A type with no block gets none.
     fn read_off(
         &self,
         network: &Self::Network,
-        scores: &[&Self::Block],
+        scores: &[Option<Self::Block>],
         rule: ReadOff,
     ) -> Result<Self::Counts>;
 
@@ -194,7 +206,7 @@ pub trait Sweeps: Networks {
 
     /// The weight of edges from each community to each other, as sorted (source, target, weight), from
     /// one edge in `stride`. An edge is shared among pairs in proportion to its ends' counts
-    /// less its own weight, times `background` plus the pair's entry in `lifts`.
+    /// less its own weight, times `background` plus the pair's entry in `lifts`. A triple counts as an edge from its resource to its tag.
     fn pair_weights(
         &self,
         network: &Self::Network,
@@ -214,7 +226,33 @@ pub trait Sweeps: Networks {
     fn download(&self, counts: &Self::Counts) -> Result<(Shares, Vec<f32>)>;
 }
 
-/// All that the method needs of a back end.
-pub trait Backend: Sweeps {}
+/// A folksonomy's resources.
+pub trait Triples: Networks {
+    /// A row for each resource, with its weight at each user and then at each tag.
+    fn marginals(&self, network: &Self::Network) -> Result<Self::Sparse>;
 
-impl<B: Sweeps> Backend for B {}
+    /// A row for each resource, and a column for each (user, tag) pair that occurs.
+    fn pair_stars(&self, network: &Self::Network) -> Result<Self::Sparse>;
+
+    /// A resource's core is U' G T, for its user-by-tag matrix G and two `bases` of one width.
+    /// Column j of the result is the sum of the flattened cores, each times its weight and its jth coefficient.
+    fn cores(
+        &self,
+        network: &Self::Network,
+        bases: [&Self::Block; 2],
+        coefficients: &Self::Block,
+        weights: &Self::Block,
+    ) -> Result<Mat<f64>>;
+
+    /// For each row of `coordinates`, the top two singular values of that combination of `cores`.
+    fn singular_values(
+        &self,
+        coordinates: &Self::Block,
+        cores: MatRef<f64>,
+    ) -> Result<Vec<[f32; 2]>>;
+}
+
+/// All that the method needs of a back end.
+pub trait Backend: Sweeps + Triples {}
+
+impl<B: Sweeps + Triples> Backend for B {}

@@ -25,6 +25,10 @@ pub struct Links {
 /// and p and q the priors of the ends' types. Community c takes a part of the edge in proportion to
 /// `a[c] b[c] / size[c] + q a[c] + p b[c]`. What is left is in proportion to
 /// `p q + (A + p)(B + q) background / (1 - background)`, and says nothing about either end.
+///
+/// A triple's other two ends act as one, whose b is what they would give c as an edge of their own,
+/// whose q is the product of their priors, and whose B + q is the product of theirs. A muted user
+/// has no counts as another end.
 #[derive(Debug, Clone)]
 pub struct SweepRules {
     /// The total concentration of the Dirichlet prior, for each type of node.

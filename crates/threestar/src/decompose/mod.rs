@@ -30,7 +30,7 @@ pub(crate) fn decompose(
     observer: &dyn Observer,
 ) -> Result<Eigenpairs> {
     let key = Key::new(options.seed, "solver");
-    let vectors = match options.solver() {
+    let vectors = match options.solver.unwrap_or(Solver::Joint) {
         Solver::Joint => joint::solve(tensor, options, key, observer),
         Solver::Power => power::solve(tensor, options, key, observer),
         Solver::Stgd => stgd::solve(tensor, options, key, observer),

@@ -1,5 +1,23 @@
 //! Networks with known communities.
 
 mod mmsb;
+mod mmsf;
+mod population;
 
-pub use mmsb::{Mmsb, Planted};
+pub use mmsb::Mmsb;
+pub use mmsf::Mmsf;
+pub use population::Mixing;
+
+use crate::{Network, Shares};
+
+/// The most edges that are drawn.
+const MOST_EDGES: f64 = 1e9;
+
+/// A network and the shares that it was drawn from.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Planted {
+    /// The network. Each type's ids count from 0, and nodes that drew no edge are there too.
+    pub network: Network,
+    /// The true shares, by the network's node numbers.
+    pub truth: Shares,
+}

@@ -1,70 +1,54 @@
 //! From findings to a model: numbering the communities and measuring them.
 
-use super::{Community, Model, ModelParts, Rate};
+use super::{Community, Model, ModelParts};
 use crate::refine::margins;
 use crate::shares::normalise;
-use crate::{Findings, Kind, Network, Options, Shares};
-
-/// A pair of communities matters when it carries this fraction of the links of either.
-const LEAST_LINKS: f64 = 0.005;
+use crate::{Findings, Network, Options, Shares};
 
 impl Model {
     /// Numbers the communities of `findings`, largest first, and drops those with no member.
     pub fn describe(network: &Network, findings: Findings, options: &Options) -> Self {
-        let Findings { shares, explained, pairs, member_pairs, learned } = findings;
+        let Findings { shares, explained, evidence, pairs, member_pairs, learned, purity } =
+            findings;
         let (shares, numbers) = renumber(&shares, options.threshold);
         let number = |community: u32| numbers[community as usize];
-        let [pairs, member_pairs] = [pairs, member_pairs].map(|pairs| {
+        let renumbered = |pairs: Vec<(u32, u32, f64)>| {
             let mut pairs: Vec<_> = pairs
                 .into_iter()
                 .filter_map(|(c, d, weight)| Some((number(c)?, number(d)?, weight)))
                 .collect();
             pairs.sort_unstable_by_key(|&(source, target, _)| (source, target));
             pairs
-        });
+        };
 
         let nodes = 0..network.node_count();
         let weights: Vec<f64> = nodes.clone().map(|node| network.weighted_degree(node)).collect();
         let mut model = Self(ModelParts {
             kind: network.kind(),
             ids: network.ids().to_vec(),
+            labels: network.labels().to_vec(),
             degrees: nodes.map(|node| network.degree(node) as u32).collect(),
             strengths: weights
                 .iter()
                 .zip(explained)
                 .map(|(weight, fraction)| weight * f64::from(fraction))
                 .collect(),
-            communities: communities(&shares, &member_pairs, options.threshold),
+            communities: communities(&shares, &renumbered(member_pairs), options.threshold),
             connectivity: Vec::new(),
+            evidence,
             shares,
             options: options.clone(),
             learned,
+            purity,
         });
         let placed = weights.iter().zip(model.shares.rows()).filter(|node| !node.1.is_empty());
-        model.0.connectivity = model.rates(&pairs, placed.map(|node| node.0).sum());
+        let weight = placed.map(|node| node.0).sum::<f64>() / network.kind().ends() as f64;
+        model.0.connectivity = super::rates::rates(
+            &model,
+            &pairs.into_iter().map(renumbered).collect::<Vec<_>>(),
+            weight,
+        );
         model
-    }
-
-    /// The weight between two communities, over the number of pairs of nodes that could carry it.
-    fn rates(&self, pairs: &[(u32, u32, f64)], weight_at_ends: f64) -> Vec<Rate> {
-        let masses = |side: usize| {
-            let mut masses = vec![0.0; self.k()];
-            let shares = self.nodes_of(side).flat_map(|node| self.shares.row(node));
-            shares.for_each(|&(community, share)| masses[community as usize] += f64::from(share));
-            masses
-        };
-        let (sources, targets) = (masses(0), masses(self.ids.len() - 1));
-        let (sent, received) = margins(pairs, self.k());
-        // An undirected edge counts for the pair of nodes in both orders.
-        let weight = if self.kind == Kind::Graph { weight_at_ends } else { weight_at_ends / 2.0 };
-        let unit = weight / sent.iter().sum::<f64>();
-        let rates = pairs.iter().filter_map(|&(source, target, weight)| {
-            let (c, d) = (source as usize, target as usize);
-            let room = sources[c] * targets[d];
-            let matters = room > 0.0 && weight >= LEAST_LINKS * sent[c].min(received[d]);
-            matters.then(|| Rate { source, target, rate: unit * weight / room })
-        });
-        rates.collect()
     }
 }
 

@@ -1,12 +1,14 @@
 //! A fitted model.
 
 mod describe;
+mod rates;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Ids, Kind, Learned, Options, Result, Shares};
+use crate::network::{RESOURCE, TAG};
+use crate::{Error, Ids, Kind, Learned, Options, Purity, Result, Shares, fold_tag};
 
 /// A community's size and quality.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -24,11 +26,14 @@ pub struct Community {
 /// How strongly one community links to another, or to itself.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Rate {
+    /// In a folksonomy, whose community `source` is: 0 for users (P) and 1 for tags (P~). Otherwise 0.
+    pub side: u8,
     /// The community at the edges' source, or left end.
     pub source: u32,
-    /// The community at their target, or right end.
+    /// The community at their target, or right end, or of the resource.
     pub target: u32,
     /// The expected weight from a node wholly in `source` to a node wholly in `target`.
+    /// In a folksonomy, a triple's is its user's rate times its tag's.
     pub rate: f64,
 }
 
@@ -50,12 +55,16 @@ pub struct ModelParts {
     pub kind: Kind,
     /// The ids of each type of node. Nodes are numbered through these, in order.
     pub ids: Vec<Ids>,
+    /// For each type, its nodes' display names, as in [`Network::labels`](crate::Network::labels).
+    pub labels: Vec<Ids>,
     /// Each node's shares, which sum to 1. A node about which nothing is known has none.
     pub shares: Shares,
     /// Each node's number of edges.
     pub degrees: Vec<u32>,
     /// The weight of each node's edges that communities explain.
     pub strengths: Vec<f64>,
+    /// The same in observations, after heavy weights and heavy users are damped.
+    pub evidence: Vec<f32>,
     /// The communities, largest first.
     pub communities: Vec<Community>,
     /// The rates between communities, where they matter.
@@ -64,6 +73,8 @@ pub struct ModelParts {
     pub options: Options,
     /// What the refinement learned, if it ran.
     pub learned: Option<Learned>,
+    /// What a folksonomy's rank test found, by resource.
+    pub purity: Option<Purity>,
 }
 
 /// Overlapping communities, and every node's shares in them. It dereferences to its [`ModelParts`].
@@ -85,10 +96,25 @@ impl TryFrom<ModelParts> for Model {
     fn try_from(parts: ModelParts) -> Result<Self> {
         let (nodes, k) = (parts.shares.node_count(), parts.shares.k());
         let agree = parts.ids.len() == parts.kind.types().len()
-            && [parts.ids.iter().map(Ids::len).sum(), parts.degrees.len(), parts.strengths.len()]
-                == [nodes; 3]
+            && [
+                parts.ids.iter().map(Ids::len).sum(),
+                parts.degrees.len(),
+                parts.strengths.len(),
+                parts.evidence.len(),
+            ] == [nodes; 4]
+            && parts.labels.len() == parts.ids.len()
+            && parts
+                .labels
+                .iter()
+                .zip(&parts.ids)
+                .all(|(labels, ids)| labels.is_empty() || labels.len() == ids.len())
+            && parts.purity.as_ref().map(|purity| [purity.values.len(), purity.pure.len()])
+                == parts.ids.get(RESOURCE).map(|ids| [ids.len(); 2])
             && parts.communities.len() == k
-            && parts.connectivity.iter().all(|rate| (rate.source.max(rate.target) as usize) < k);
+            && parts.connectivity.iter().all(|rate| {
+                (rate.source.max(rate.target) as usize) < k
+                    && usize::from(rate.side) < parts.kind.ends() - 1
+            });
         if agree {
             Ok(Self(parts))
         } else {
@@ -108,12 +134,44 @@ impl Model {
         self.shares.node_count()
     }
 
+    /// The place of `node`'s type in [`Kind::types`], and the node's place within that type.
+    #[inline]
+    pub fn locate(&self, node: usize) -> (usize, usize) {
+        let (mut side, mut index) = (0, node);
+        while index >= self.ids[side].len() {
+            (side, index) = (side + 1, index - self.ids[side].len());
+        }
+        (side, index)
+    }
+
     /// The type and the id of `node`.
     #[inline]
     pub fn name(&self, node: usize) -> (&'static str, &str) {
-        let (side, index) =
-            node.checked_sub(self.ids[0].len()).map_or((0, node), |index| (1, index));
+        let (side, index) = self.locate(node);
         (self.kind.types()[side], self.ids[side].get(index))
+    }
+
+    /// The display name of `node`, or else its id.
+    #[inline]
+    pub fn label(&self, node: usize) -> &str {
+        let (side, index) = self.locate(node);
+        let label = (!self.labels[side].is_empty()).then(|| self.labels[side].get(index));
+        label.filter(|label| !label.is_empty()).unwrap_or(self.ids[side].get(index))
+    }
+
+    /// In a folksonomy, the number of pure resources whose main community each one is.
+    pub fn pure_resources(&self) -> Option<Vec<usize>> {
+        let mut counts = vec![0; self.k()];
+        let pure = self
+            .purity
+            .as_ref()?
+            .pure
+            .iter()
+            .zip(self.nodes_of(RESOURCE))
+            .filter(|resource| *resource.0);
+        pure.filter_map(|resource| self.shares.row(resource.1).first())
+            .for_each(|main| counts[main.0 as usize] += 1);
+        Some(counts)
     }
 
     /// The numbers of the nodes of the type that is `side`th in [`Kind::types`].
@@ -122,10 +180,15 @@ impl Model {
         first..first + self.ids[side].len()
     }
 
-    /// The number of the node with this type (`node`, `left` or `right`) and id.
+    /// The number of the node with this type (one of [`Kind::types`]) and id.
+    /// A tag may differ in letter case and spacing.
     pub fn find(&self, node_type: &str, id: &str) -> Option<usize> {
         let side = self.kind.types().iter().position(|&name| name == node_type)?;
-        Some(self.nodes_of(side).start + self.ids[side].position(id)?)
+        let folded = || {
+            let wanted = (self.kind == Kind::Folksonomy && side == TAG).then(|| fold_tag(id))?;
+            self.ids[side].iter().position(|tag| fold_tag(tag) == wanted)
+        };
+        Some(self.nodes_of(side).start + self.ids[side].position(id).or_else(folded)?)
     }
 
     /// The communities in which `node` has a share, its main one first.
@@ -166,16 +229,13 @@ impl Model {
         best.into_iter().map(|bridge| bridge.1).collect()
     }
 
-    /// For each community, up to `count` members with the most weight in it. In a bipartite graph
-    /// they are right nodes, such as words or films, as long as it has any.
-    pub fn leaders(&self, count: usize) -> Vec<Vec<usize>> {
-        let first_preferred = self.nodes_of(self.ids.len() - 1).start;
+    /// For each community, up to `count` of its most telling members of the type that is `side`th in
+    /// [`Kind::types`]: those with much evidence in it, and little elsewhere.
+    pub fn leaders(&self, side: usize, count: usize) -> Vec<Vec<usize>> {
         let mut leaders = vec![Vec::new(); self.k()];
-        for node in 0..self.node_count() {
+        for node in self.nodes_of(side) {
             for &(community, share) in self.shares.members(node, self.options.threshold) {
-                // The square favours those who belong here over hubs who pass through.
-                let rank =
-                    (node >= first_preferred, self.strengths[node] * f64::from(share * share));
+                let rank = f64::from(self.evidence[node] * share * share);
                 keep_best(&mut leaders[community as usize], rank, node, count);
             }
         }
@@ -184,12 +244,7 @@ impl Model {
 }
 
 /// Offers `node` to a list of the `count` highest ranks so far.
-fn keep_best<Rank: PartialOrd>(
-    best: &mut Vec<(Rank, usize)>,
-    rank: Rank,
-    node: usize,
-    count: usize,
-) {
+fn keep_best(best: &mut Vec<(f64, usize)>, rank: f64, node: usize, count: usize) {
     let place = best.partition_point(|other| other.0 >= rank);
     if place < count {
         best.insert(place, (rank, node));

@@ -2,112 +2,114 @@
 
 use rayon::prelude::*;
 
+use super::rows::{LazyWeights, Rows};
 use super::{Kind, Pattern};
 use crate::threads::{offsets, split_rows};
 
-/// Weights that take no memory while all are 1.
-#[derive(Debug, Default)]
-struct LazyWeights(Vec<f64>);
-
-impl LazyWeights {
-    /// Sets the weight at `index`, which is past all that were set before.
-    #[inline]
-    fn set(&mut self, index: usize, weight: f64) {
-        if weight != 1.0 {
-            self.0.resize(index, 1.0);
-            self.0.push(weight);
-        }
-    }
-
-    #[inline]
-    fn get(&self, index: usize) -> f64 {
-        self.0.get(index).copied().unwrap_or(1.0)
-    }
-}
-
-/// Edges as they were given.
-#[derive(Debug, Default)]
-pub(super) struct Rows {
-    pub ends: Vec<[u32; 2]>,
-    weights: LazyWeights,
-}
-
-impl Rows {
-    #[inline]
-    pub fn push(&mut self, ends: [u32; 2], weight: f64) {
-        self.weights.set(self.ends.len(), weight);
-        self.ends.push(ends);
-    }
-}
-
 pub(super) struct Merged {
     pub pattern: Pattern,
+    pub thirds: Vec<u32>,
     pub weights: Option<Vec<f64>>,
     pub repeats: usize,
     pub both_directions: usize,
 }
 
-/// One end's view of a row. Its key is the column, then a bit for "this end is the target".
-trait HalfEdge: Copy + Ord + Default + Send + Sync {
-    fn new(key: u32, weight: f64) -> Self;
-    fn key(self) -> u32;
-    fn weight(self) -> f64;
+/// A row as one of its ends sees it.
+trait View: Copy + Ord + Default + Send + Sync {
+    const ENDS: usize;
+
+    /// The view from `row[end]`. A directed graph's sources are columns from `first_source` on.
+    fn new(row: &[u32], end: usize, first_source: u32) -> Self;
+
+    /// The column, and a triple's third end.
+    fn others(self) -> (u32, u32);
 }
 
-impl HalfEdge for u32 {
-    fn new(key: u32, _weight: f64) -> Self {
-        key
+/// The column, then a bit for "this end is the target".
+impl View for u32 {
+    const ENDS: usize = 2;
+
+    fn new(row: &[u32], end: usize, first_source: u32) -> Self {
+        if end == 0 { row[1] << 1 } else { (first_source + row[0]) << 1 | 1 }
     }
-    fn key(self) -> u32 {
-        self
+
+    fn others(self) -> (u32, u32) {
+        (self >> 1, 0)
     }
-    fn weight(self) -> f64 {
+}
+
+/// The other two ends of a triple.
+impl View for u64 {
+    const ENDS: usize = 3;
+
+    fn new(row: &[u32], end: usize, _first_source: u32) -> Self {
+        let [column, third] = Kind::Folksonomy.partners(end);
+        u64::from(row[column]) << 32 | u64::from(row[third])
+    }
+
+    fn others(self) -> (u32, u32) {
+        ((self >> 32) as u32, self as u32)
+    }
+}
+
+/// A weight that sorts, which makes the sum of repeats independent of the rows' order.
+trait Weight: Copy + Ord + Default + Send + Sync {
+    fn new(weight: f64) -> Self;
+    fn get(self) -> f64;
+}
+
+impl Weight for () {
+    fn new(_weight: f64) {}
+
+    fn get(self) -> f64 {
         1.0
     }
 }
 
-/// Sorting by the weight's bits too makes the sum of repeats independent of the rows' order.
-impl HalfEdge for (u32, u64) {
-    fn new(key: u32, weight: f64) -> Self {
-        (key, weight.to_bits())
+impl Weight for u64 {
+    fn new(weight: f64) -> Self {
+        weight.to_bits()
     }
-    fn key(self) -> u32 {
-        self.0
-    }
-    fn weight(self) -> f64 {
-        f64::from_bits(self.1)
+
+    fn get(self) -> f64 {
+        f64::from_bits(self)
     }
 }
 
 pub(super) fn assemble(kind: Kind, nodes: usize, parts: Vec<Rows>) -> Merged {
-    if parts.iter().all(|part| part.weights.0.is_empty()) {
-        assemble_as::<u32>(kind, nodes, parts)
-    } else {
-        assemble_as::<(u32, u64)>(kind, nodes, parts)
-    }
+    let first_source = if kind == Kind::Directed { nodes } else { 0 };
+    let assemble_as = match (kind, parts.iter().all(|part| part.weights.are_all_one())) {
+        (Kind::Folksonomy, true) => assemble_as::<u64, ()>,
+        (Kind::Folksonomy, false) => assemble_as::<u64, u64>,
+        (_, true) => assemble_as::<u32, ()>,
+        (_, false) => assemble_as::<u32, u64>,
+    };
+    assemble_as(nodes, first_source, parts)
 }
 
-fn assemble_as<H: HalfEdge>(kind: Kind, nodes: usize, parts: Vec<Rows>) -> Merged {
-    const NODES_PER_TASK: usize = 2048;
-    let first_source = if kind == Kind::Directed { nodes } else { 0 };
-    let (starts, mut halves) = group_by_node::<H>(nodes, first_source as u32, parts);
-    let pieces: Vec<Piece> = split_rows(&mut halves, &starts, NODES_PER_TASK)
+fn assemble_as<V: View, W: Weight>(nodes: usize, first_source: usize, parts: Vec<Rows>) -> Merged {
+    const NODES_PER_TASK: usize = 256;
+    let (starts, mut views) = group_by_node::<V, W>(nodes, first_source as u32, parts);
+    let pieces: Vec<Piece> = split_rows(&mut views, &starts, NODES_PER_TASK)
         .into_par_iter()
         .enumerate()
-        .map(|(task, halves)| {
+        .map(|(task, views)| {
             let first = task * NODES_PER_TASK;
-            Piece::merge(halves, &starts[first..=(first + NODES_PER_TASK).min(nodes)])
+            Piece::merge(views, &starts[first..=(first + NODES_PER_TASK).min(nodes)])
         })
         .collect();
-    drop(halves);
+    drop(views);
 
     let offsets = offsets(pieces.iter().flat_map(|piece| piece.degrees.iter().copied()));
-    let mut columns = vec![0; offsets[nodes]];
-    split_rows(&mut columns, &offsets, NODES_PER_TASK)
-        .into_par_iter()
-        .zip(&pieces)
-        .for_each(|(columns, piece)| columns.copy_from_slice(&piece.columns));
-    let weights = pieces.iter().any(|piece| !piece.weights.0.is_empty()).then(|| {
+    let concatenate = |part: fn(&Piece) -> &[u32]| {
+        let mut whole = vec![0; offsets[nodes]];
+        let places = split_rows(&mut whole, &offsets, NODES_PER_TASK).into_par_iter();
+        places.zip(&pieces).for_each(|(place, piece)| place.copy_from_slice(part(piece)));
+        whole
+    };
+    let columns = concatenate(|piece| &piece.columns);
+    let thirds = if V::ENDS == 3 { concatenate(|piece| &piece.thirds) } else { Vec::new() };
+    let weights = pieces.iter().any(|piece| !piece.weights.are_all_one()).then(|| {
         pieces
             .iter()
             .flat_map(|piece| (0..piece.columns.len()).map(|at| piece.weights.get(at)))
@@ -115,57 +117,54 @@ fn assemble_as<H: HalfEdge>(kind: Kind, nodes: usize, parts: Vec<Rows>) -> Merge
     });
     Merged {
         pattern: Pattern { offsets, columns, width: first_source + nodes },
+        thirds,
         weights,
-        repeats: pieces.iter().map(|piece| piece.repeats).sum::<usize>() / 2,
-        both_directions: pieces.iter().map(|piece| piece.both_directions).sum::<usize>() / 2,
+        repeats: pieces.iter().map(|piece| piece.repeats).sum::<usize>() / V::ENDS,
+        both_directions: pieces.iter().map(|piece| piece.both_directions).sum::<usize>() / V::ENDS,
     }
 }
 
-/// A counting sort of both ends of every row.
-fn group_by_node<H: HalfEdge>(
+/// A counting sort of every end of every row.
+fn group_by_node<V: View, W: Weight>(
     nodes: usize,
     first_source: u32,
     parts: Vec<Rows>,
-) -> (Vec<usize>, Vec<H>) {
+) -> (Vec<usize>, Vec<(V, W)>) {
+    const BATCH: usize = 256;
     let mut degrees = vec![0; nodes];
-    for &end in parts.iter().flat_map(|part| part.ends.as_flattened()) {
-        degrees[end as usize] += 1;
-    }
+    parts.iter().flat_map(|part| &part.ends).for_each(|&end| degrees[end as usize] += 1);
     let starts = offsets(degrees);
-    let mut halves = vec![H::default(); starts[nodes]];
+    let mut views = vec![Default::default(); starts[nodes]];
     // Each task reads all rows and keeps its own nodes' ends, so many tasks would not pay.
     let nodes_per_task = nodes.div_ceil(rayon::current_num_threads().min(8));
-    split_rows(&mut halves, &starts, nodes_per_task).into_par_iter().enumerate().for_each(
-        |(task, halves)| {
+    split_rows(&mut views, &starts, nodes_per_task).into_par_iter().enumerate().for_each(
+        |(task, views)| {
             let first = task * nodes_per_task;
             let own = first..(first + nodes_per_task).min(nodes);
             let mut next: Vec<usize> =
                 starts[own.clone()].iter().map(|start| start - starts[first]).collect();
             // Picking out a batch first keeps an unpredictable branch away from the cache misses.
-            const BATCH: usize = 256;
-            let mut picked = [(0, H::default()); 2 * BATCH];
+            let mut picked = [(0, Default::default()); 3 * BATCH];
             for part in &parts {
-                for (batch, rows) in part.ends.chunks(BATCH).enumerate() {
+                for (batch, rows) in part.ends.chunks(V::ENDS * BATCH).enumerate() {
                     let mut count = 0;
-                    for (row, &[source, target]) in rows.iter().enumerate() {
-                        let weight = part.weights.get(batch * BATCH + row);
-                        for (node, key) in
-                            [(source, target << 1), (target, (first_source + source) << 1 | 1)]
-                        {
-                            let local = (node as usize).wrapping_sub(first);
-                            picked[count] = (local, H::new(key, weight));
+                    for (index, row) in rows.chunks_exact(V::ENDS).enumerate() {
+                        let weight = W::new(part.weights.get(batch * BATCH + index));
+                        for end in 0..V::ENDS {
+                            let local = (row[end] as usize).wrapping_sub(first);
+                            picked[count] = (local, (V::new(row, end, first_source), weight));
                             count += usize::from(local < own.len());
                         }
                     }
-                    for &(local, half) in &picked[..count] {
-                        halves[next[local]] = half;
+                    for &(local, view) in &picked[..count] {
+                        views[next[local]] = view;
                         next[local] += 1;
                     }
                 }
             }
         },
     );
-    (starts, halves)
+    (starts, views)
 }
 
 /// The merged rows of some consecutive nodes.
@@ -173,33 +172,38 @@ fn group_by_node<H: HalfEdge>(
 struct Piece {
     degrees: Vec<usize>,
     columns: Vec<u32>,
+    thirds: Vec<u32>,
     weights: LazyWeights,
     repeats: usize,
     both_directions: usize,
 }
 
 impl Piece {
-    fn merge<H: HalfEdge>(halves: &mut [H], starts: &[usize]) -> Self {
-        let mut piece = Self { columns: Vec::with_capacity(halves.len()), ..Self::default() };
+    fn merge<V: View, W: Weight>(views: &mut [(V, W)], starts: &[usize]) -> Self {
+        let mut piece = Self { columns: Vec::with_capacity(views.len()), ..Self::default() };
         for bounds in starts.windows(2) {
-            let row = &mut halves[bounds[0] - starts[0]..bounds[1] - starts[0]];
+            let row = &mut views[bounds[0] - starts[0]..bounds[1] - starts[0]];
             row.sort_unstable();
             let before = piece.columns.len();
-            for same in row.chunk_by(|a, b| a.key() >> 1 == b.key() >> 1) {
-                let weight = if let [only] = same { only.weight() } else { piece.combine(same) };
+            for same in row.chunk_by(|a, b| a.0.others() == b.0.others()) {
+                let weight = if let [only] = same { only.1.get() } else { piece.combine(same) };
+                let (column, third) = same[0].0.others();
                 piece.weights.set(piece.columns.len(), weight);
-                piece.columns.push(same[0].key() >> 1);
+                piece.columns.push(column);
+                if V::ENDS == 3 {
+                    piece.thirds.push(third);
+                }
             }
             piece.degrees.push(piece.columns.len() - before);
         }
         piece
     }
 
-    fn combine<H: HalfEdge>(&mut self, same: &[H]) -> f64 {
-        let directions = same.chunk_by(|a, b| a.key() == b.key());
+    fn combine<V: View, W: Weight>(&mut self, same: &[(V, W)]) -> f64 {
+        let directions = same.chunk_by(|a, b| a.0 == b.0);
         let count = directions.clone().count();
         self.both_directions += count - 1;
         self.repeats += same.len() - count;
-        directions.map(|rows| rows.iter().map(|row| row.weight()).sum()).fold(0.0, f64::max)
+        directions.map(|rows| rows.iter().map(|row| row.1.get()).sum()).fold(0.0, f64::max)
     }
 }

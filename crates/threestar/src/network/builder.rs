@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::assemble::{Rows, assemble};
+use super::assemble::assemble;
 use super::ids::{Interner, Numbering};
+use super::rows::Rows;
+use super::tidy::{Tidying, tidy};
 use super::{Cleaning, Ids, Kind, Network};
+use crate::threads::offsets;
 use crate::{Error, Result};
 
 /// Twice this many columns, each with a direction bit, still fit in 32 bits.
@@ -19,7 +22,7 @@ const MOST_WEIGHT: f64 = 1e300;
 ///
 /// Repeated edges add their weights. An undirected edge given in both directions counts once, at
 /// the larger of the two directions' weights. Self-loops and edges of weight zero are dropped, and
-/// their nodes kept.
+/// their nodes kept. Tags that differ only in letter case or spacing take their commonest spelling.
 ///
 /// ```
 /// use threestar::{Kind, NetworkBuilder};
@@ -38,25 +41,54 @@ pub struct NetworkBuilder {
     interners: Vec<Interner>,
     rows: Rows,
     cleaning: Cleaning,
+    tidying: Tidying,
 }
 
 impl NetworkBuilder {
     /// A builder with no edges.
     pub fn new(kind: Kind) -> Self {
         let interners = kind.types().iter().map(|_| Interner::default()).collect();
-        Self { kind, interners, rows: Rows::default(), cleaning: Cleaning::default() }
+        Self {
+            kind,
+            interners,
+            rows: Rows::default(),
+            cleaning: Cleaning::default(),
+            tidying: Tidying::default(),
+        }
     }
 
-    /// Adds an edge, whose weight must be finite and not negative.
+    /// A builder of a folksonomy that is tidied in another way than the default.
+    pub fn folksonomy(tidying: Tidying) -> Self {
+        Self { tidying, ..Self::new(Kind::Folksonomy) }
+    }
+
+    /// Adds an edge to a graph. Its weight must be finite and not negative.
     #[inline]
     pub fn add_edge(&mut self, source: &str, target: &str, weight: f64) -> Result<()> {
+        self.add([source, target], weight)
+    }
+
+    /// Adds a triple to a folksonomy. Its weight must be finite and not negative.
+    #[inline]
+    pub fn add_triple(&mut self, user: &str, tag: &str, resource: &str, weight: f64) -> Result<()> {
+        self.add([user, tag, resource], weight)
+    }
+
+    #[inline]
+    fn add<const ENDS: usize>(&mut self, ids: [&str; ENDS], weight: f64) -> Result<()> {
+        if ENDS != self.kind.ends() {
+            return Err(Error::InvalidInput(
+                "a folksonomy takes triples, and a graph takes pairs".into(),
+            ));
+        }
         if !(0.0..=MOST_WEIGHT).contains(&weight) {
             return Err(bad_weight(weight));
         }
-        let target_type = self.interners.len() - 1;
-        let ends = [self.interners[0].code(source), self.interners[target_type].code(target)];
+        let last_type = self.interners.len() - 1;
+        let ends: [u32; ENDS] =
+            std::array::from_fn(|end| self.interners[end.min(last_type)].code(ids[end]));
         self.cleaning.rows += 1;
-        if target_type == 0 && ends[0] == ends[1] {
+        if last_type == 0 && ends[0] == ends[1] {
             self.cleaning.self_loops += 1;
         } else if weight == 0.0 {
             self.cleaning.zero_weights += 1;
@@ -81,7 +113,7 @@ impl NetworkBuilder {
 
     /// Builds one network from builders of one kind, such as several threads have filled.
     pub fn build_together(mut parts: Vec<Self>) -> Result<Network> {
-        let cleaning = parts.iter().fold(Cleaning::default(), |sum, part| Cleaning {
+        let mut cleaning = parts.iter().fold(Cleaning::default(), |sum, part| Cleaning {
             rows: sum.rows + part.cleaning.rows,
             self_loops: sum.self_loops + part.cleaning.self_loops,
             zero_weights: sum.zero_weights + part.cleaning.zero_weights,
@@ -92,12 +124,12 @@ impl NetworkBuilder {
                 if cleaning.rows == 0 { "" } else { ": every row is a self-loop or has weight 0" };
             return Err(Error::InvalidInput(format!("there are no edges{cause}")));
         }
-        let kind = parts[0].kind;
-        if parts.iter().any(|part| part.kind != kind) {
+        let (kind, tidying) = (parts[0].kind, parts[0].tidying);
+        if parts.iter().any(|part| (part.kind, part.tidying) != (kind, tidying)) {
             return Err(Error::InvalidInput("the parts are of different kinds".into()));
         }
 
-        let (numberings, ids): (Vec<Numbering>, Vec<Ids>) = (0..kind.types().len())
+        let (numberings, mut ids): (Vec<Numbering>, Vec<Ids>) = (0..kind.types().len())
             .map(|side| {
                 Numbering::merge(
                     &parts.iter().map(|part| &part.interners[side]).collect::<Vec<_>>(),
@@ -110,30 +142,46 @@ impl NetworkBuilder {
                 "there are {nodes} nodes, and the limit is {MOST_NODES}"
             )));
         }
-        let target_type = ids.len() - 1;
-        let first_target = (nodes - ids[target_type].len()) as u32;
-        parts.par_iter_mut().enumerate().for_each(|(index, part)| {
-            for [source, target] in &mut part.rows.ends {
-                *source = numberings[0].position(index, *source);
-                *target = numberings[target_type].position(index, *target) + first_target;
+        let type_of = |end: usize| end.min(numberings.len() - 1);
+        let mut rows: Vec<Rows> = parts.drain(..).map(|part| part.rows).collect();
+        map_ends(&mut rows, kind, |part, end, code| numberings[type_of(end)].position(part, code));
+        if kind == Kind::Folksonomy {
+            tidy(&mut ids, &mut rows, tidying, &mut cleaning);
+            if rows.iter().all(|part| part.ends.is_empty()) {
+                return Err(Error::InvalidInput(
+                    "the filters for rare users, tags and resources leave no triple".into(),
+                ));
             }
-        });
+        }
+        let firsts = offsets(ids.iter().map(Ids::len));
+        if ids.len() > 1 {
+            map_ends(&mut rows, kind, |_, end, position| position + firsts[end] as u32);
+        }
 
-        let rows = parts.into_iter().map(|part| part.rows).collect();
-        let merged = assemble(kind, nodes, rows);
-        let cleaning = Cleaning {
-            repeats: merged.repeats,
-            both_directions: merged.both_directions,
-            ..cleaning
-        };
+        let merged = assemble(kind, firsts[ids.len()], rows);
         Ok(Network {
             kind,
+            labels: vec![Ids::default(); ids.len()],
             ids,
             adjacency: Arc::new(merged.pattern),
+            thirds: Arc::new(merged.thirds),
             weights: merged.weights,
-            cleaning,
+            cleaning: Cleaning {
+                repeats: merged.repeats,
+                both_directions: merged.both_directions,
+                ..cleaning
+            },
         })
     }
+}
+
+/// Replaces each end of each row, given the numbers of its part and of the end.
+fn map_ends(parts: &mut [Rows], kind: Kind, map: impl Fn(usize, usize, u32) -> u32 + Sync) {
+    parts.par_iter_mut().enumerate().for_each(|(part, rows)| {
+        for row in rows.ends.chunks_exact_mut(kind.ends()) {
+            row.iter_mut().enumerate().for_each(|(end, node)| *node = map(part, end, *node));
+        }
+    });
 }
 
 #[cold]

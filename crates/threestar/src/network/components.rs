@@ -3,11 +3,14 @@
 use super::{Kind, Pattern, outgoing};
 
 /// For each node, the lowest-numbered node that it is connected to, ignoring direction.
-pub(crate) fn components(adjacency: &Pattern, kind: Kind) -> Vec<u32> {
+pub(crate) fn components(adjacency: &Pattern, thirds: &[u32], kind: Kind) -> Vec<u32> {
     let mut parent: Vec<u32> = (0..adjacency.height() as u32).collect();
     for node in 0..adjacency.height() {
         let mut own = root(&mut parent, node as u32);
-        for &neighbour in &adjacency.row(node)[outgoing(adjacency, kind, node)] {
+        let edges = outgoing(adjacency, kind, node);
+        let thirds =
+            thirds.get(adjacency.span(node)).map_or(&[][..], |thirds| &thirds[edges.clone()]);
+        for &neighbour in adjacency.row(node)[edges].iter().chain(thirds) {
             if parent[neighbour as usize] != own {
                 let other = root(&mut parent, neighbour);
                 parent[own.max(other) as usize] = own.min(other);

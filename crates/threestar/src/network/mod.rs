@@ -4,6 +4,8 @@ mod assemble;
 mod builder;
 mod components;
 mod ids;
+mod rows;
+mod tidy;
 mod weights;
 
 use std::ops::Range;
@@ -14,7 +16,13 @@ use serde::{Deserialize, Serialize};
 pub use builder::NetworkBuilder;
 pub(crate) use components::components;
 pub use ids::Ids;
-pub(crate) use weights::as_counts;
+pub use tidy::{Tidying, fold_tag};
+pub(crate) use weights::{Evidence, evidence};
+
+/// A folksonomy's types, by their place in [`Kind::types`].
+pub(crate) const USER: usize = 0;
+pub(crate) const TAG: usize = 1;
+pub(crate) const RESOURCE: usize = 2;
 
 /// What an edge means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +34,8 @@ pub enum Kind {
     Directed,
     /// Edges join a left node to a right node, and each side has its own ids.
     Bipartite,
+    /// Edges are (user, tag, resource) triples, and each of the three types has its own ids.
+    Folksonomy,
 }
 
 impl Kind {
@@ -34,6 +44,23 @@ impl Kind {
         match self {
             Self::Graph | Self::Directed => &["node"],
             Self::Bipartite => &["left", "right"],
+            Self::Folksonomy => &["user", "tag", "resource"],
+        }
+    }
+
+    /// The number of ends of an edge.
+    pub fn ends(self) -> usize {
+        self.types().len().max(2)
+    }
+
+    /// The types of an edge's other ends, seen from an end of type `side`: the one in the adjacency's
+    /// columns, then a triple's third.
+    #[inline]
+    pub(crate) fn partners(self, side: usize) -> [usize; 2] {
+        match self {
+            Self::Graph | Self::Directed => [0, 0],
+            Self::Bipartite => [1 - side, 0],
+            Self::Folksonomy => [[TAG, RESOURCE], [USER, RESOURCE], [TAG, USER]][side],
         }
     }
 }
@@ -51,6 +78,12 @@ pub struct Cleaning {
     pub repeats: usize,
     /// Undirected edges that were given in both directions, and count once.
     pub both_directions: usize,
+    /// Spellings of a tag that were merged into a commoner one.
+    pub merged_tags: usize,
+    /// The users, tags and resources that were removed as rare, or with the rare.
+    pub rare_nodes: [usize; 3],
+    /// The rows that went with them.
+    pub rare_rows: usize,
 }
 
 /// Which entries of a sparse matrix are filled, row by row.
@@ -77,15 +110,18 @@ impl Pattern {
     }
 }
 
-/// A graph whose nodes are numbered from 0, by type and then in the order of their [`Ids`].
+/// A graph or folksonomy whose nodes are numbered from 0, by type and then in the order of their [`Ids`].
 ///
 /// Make one with a [`NetworkBuilder`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct Network {
     kind: Kind,
     ids: Vec<Ids>,
+    labels: Vec<Ids>,
     /// Each node's neighbours, ascending. A directed graph's in-neighbour j is column n + j.
     pub(crate) adjacency: Arc<Pattern>,
+    /// In a folksonomy, the third end for each entry of the adjacency.
+    pub(crate) thirds: Arc<Vec<u32>>,
     /// A weight for each entry of the adjacency, unless all are 1.
     pub(crate) weights: Option<Vec<f64>>,
     cleaning: Cleaning,
@@ -102,14 +138,24 @@ impl Network {
         &self.ids
     }
 
+    /// For each type, its nodes' display names, which are empty where there is none. It is an empty list for a type without any.
+    pub fn labels(&self) -> &[Ids] {
+        &self.labels
+    }
+
+    /// Gives the nodes of the type that is `side`th in [`Kind::types`] the display names that `label` finds for their ids.
+    pub fn set_labels<'a>(&mut self, side: usize, mut label: impl FnMut(&str) -> Option<&'a str>) {
+        self.labels[side] = self.ids[side].iter().map(|id| label(id).unwrap_or_default()).collect();
+    }
+
     /// The number of nodes, of all types.
     pub fn node_count(&self) -> usize {
         self.adjacency.height()
     }
 
-    /// The number of distinct edges.
+    /// The number of distinct pairs or triples.
     pub fn edge_count(&self) -> usize {
-        self.adjacency.columns.len() / 2
+        self.adjacency.columns.len() / self.kind.ends()
     }
 
     /// Whether any edge has a weight other than 1.
@@ -135,16 +181,28 @@ impl Network {
         })
     }
 
-    /// The targets and weights of the edges from `node`. An edge with no direction is listed at
-    /// its lower-numbered end, so going through all nodes meets each edge once.
-    pub fn edges_from(&self, node: usize) -> impl ExactSizeIterator<Item = (u32, f64)> + '_ {
+    /// The edges listed at `node`: a directed edge at its source, a triple at its user, and any
+    /// other edge at its lower-numbered end. So going through all nodes meets each edge once.
+    pub fn edges_from(&self, node: usize) -> impl ExactSizeIterator<Item = Edge> + '_ {
         let start = self.adjacency.offsets[node];
         let outgoing = outgoing(&self.adjacency, self.kind, node);
-        (start + outgoing.start..start + outgoing.end).map(|entry| {
-            let weight = self.weights.as_ref().map_or(1.0, |weights| weights[entry]);
-            (self.adjacency.columns[entry], weight)
+        (start + outgoing.start..start + outgoing.end).map(|entry| Edge {
+            target: self.adjacency.columns[entry],
+            resource: self.thirds.get(entry).copied(),
+            weight: self.weights.as_ref().map_or(1.0, |weights| weights[entry]),
         })
     }
+}
+
+/// An edge, as seen from the node at which it is listed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Edge {
+    /// The other node; in a triple, the tag.
+    pub target: u32,
+    /// A triple's resource.
+    pub resource: Option<u32>,
+    /// The weight.
+    pub weight: f64,
 }
 
 /// The positions, within a node's row, of the edges that are listed at that node.

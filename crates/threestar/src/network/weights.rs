@@ -2,23 +2,80 @@
 
 use rayon::prelude::*;
 
+use super::{Kind, Network, TAG, USER};
+use crate::{Method, Options};
+
 /// A tail is heavy when it shrinks the effective number of edges, (Σw)² / Σw², below this
 /// fraction of their number. Two levels of weight, ten to one, never do.
 const LEAST_EFFECTIVE: f64 = 0.3;
 
+/// This floor keeps products of light edges clear of f32's subnormal range.
+const LIGHTEST: f64 = 1e-6;
+
 /// Enough weights to place the start of the tail.
 const SAMPLE: usize = 20_000;
 
+/// No user counts for more than this many times the one at the 90th percentile of activity.
+const HEAVIEST_USER: f64 = 4.0;
+
+/// A user of at least twice the median activity is also muted if they alone would make this
+/// fraction of an average community.
+const DOMINANT_USER: f64 = 0.1;
+
+/// What a network's weights are worth.
+pub(crate) struct Evidence {
+    /// How many observations each entry of the adjacency stands for, unless it is one for all.
+    pub counts: Option<Vec<f32>>,
+    /// A folksonomy's heaviest users, in order. One person's habits would make a community of all
+    /// that they tag, so who made their triples counts for nothing, and the very heaviest's count for less.
+    pub muted: Vec<u32>,
+}
+
+pub(crate) fn evidence(network: &Network, options: &Options) -> Evidence {
+    let counts = network.weights.as_deref().map(as_counts);
+    if network.kind() != Kind::Folksonomy || options.method == Method::Paper {
+        return Evidence { counts, muted: Vec::new() };
+    }
+    let (pattern, [users, tags]) =
+        (&*network.adjacency, [USER, TAG].map(|side| network.ids()[side].len()));
+    let count = |entry: usize| counts.as_ref().map_or(1.0, |counts| counts[entry]);
+    let totals: Vec<f64> = (0..users)
+        .map(|user| pattern.span(user).map(|entry| f64::from(count(entry))).sum())
+        .collect();
+    let mut active: Vec<f64> = totals.iter().copied().filter(|&total| total > 0.0).collect();
+    active.sort_unstable_by(f64::total_cmp);
+    let percentile = |percent: usize| active[(active.len() - 1) * percent / 100];
+    let cap = HEAVIEST_USER * percentile(90);
+    let dominant = DOMINANT_USER * active.iter().sum::<f64>() / options.k as f64;
+    let loudest = dominant.max(2.0 * percentile(50)).min(cap);
+    let muted: Vec<u32> =
+        (0..users as u32).filter(|&user| totals[user as usize] > loudest).collect();
+    if muted.is_empty() {
+        return Evidence { counts, muted };
+    }
+    // An entry's user is its row, its column or its third end, by the type of its row.
+    let [first_at_tags, first_at_resources] =
+        [users, users + tags].map(|node| pattern.offsets[node]);
+    let owners = (0..users).flat_map(|user| pattern.span(user).map(move |_| user as u32));
+    let owners = owners.chain(pattern.columns[first_at_tags..first_at_resources].iter().copied());
+    let owners = owners.chain(network.thirds[first_at_resources..].iter().copied());
+    let factors: Vec<f32> = totals.iter().map(|total| (cap / total).min(1.0) as f32).collect();
+    let capped = owners
+        .enumerate()
+        .map(|(entry, user)| (count(entry) * factors[user as usize]).max(LIGHTEST as f32));
+    Evidence { counts: Some(capped.collect()), muted }
+}
+
 /// Damps a heavy tail and divides by a typical weight, so that a typical edge counts as one.
-pub(crate) fn as_counts(weights: &[f64]) -> Vec<f32> {
+fn as_counts(weights: &[f64]) -> Vec<f32> {
     let knee = tail_start(weights);
     let damped = |weight: f64| damp(weight, knee);
     let sums: Vec<_> = weights.par_chunks(1 << 16).map(|chunk| moments(chunk, knee)).collect();
     let (sum, squares) = sums.iter().fold((0.0, 0.0), |all, part| (all.0 + part.0, all.1 + part.1));
     // In this unit a node's total has the variance of a count.
     let typical = squares / sum;
-    // The floor keeps products of light edges clear of f32's subnormal range.
-    weights.par_iter().map(|&weight| (damped(weight) / typical).max(1e-6) as f32).collect()
+
+    weights.par_iter().map(|&weight| (damped(weight) / typical).max(LIGHTEST) as f32).collect()
 }
 
 /// `weight` in units of `knee`, growing only logarithmically above it.

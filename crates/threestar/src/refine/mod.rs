@@ -4,15 +4,17 @@
 //! the prior, the background and the links between communities move to where the other edges best
 //! predict each edge.
 
+mod shrink;
 mod structure;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use shrink::{Shrinkage, shares};
 pub(crate) use structure::{Structure, margins};
 
 use crate::backend::{Backend, SweepRules, SweepTally};
-use crate::shares::normalise;
-use crate::{Observer, Options, Result, Shares};
+
+use crate::{Observer, Options, Result};
 
 const MOST_SWEEPS: usize = 40;
 
@@ -24,8 +26,9 @@ pub(crate) const FIRST_BACKGROUND: f32 = 0.07;
 const FIRST_PRIOR: f32 = 0.5;
 
 /// Two stray edges into a community vouch for each other, however well each leaves itself out.
-/// Taking a little off every count lets such pairs fade, and keeps the counts sparse.
-const DISCOUNT: f32 = 0.1;
+/// Taking a little off every count lets such pairs fade, and keeps the counts sparse. Triples,
+/// which need two ends to agree, stray less than pairs.
+const DISCOUNTS: [f32; 2] = [0.1, 0.03];
 
 /// The sweeps for which links within and links across compete, where both are plausible.
 const TRIAL_SWEEPS: usize = 8;
@@ -105,12 +108,14 @@ impl<'a, B: Backend> Run<'a, B> {
         counts: B::Counts,
         structure: Structure,
     ) -> Result<Self> {
-        let priors = vec![FIRST_PRIOR; backend.outline(network).types.len()];
+        let kind = backend.outline(network).kind;
+        let (priors, discount) =
+            (vec![FIRST_PRIOR; kind.types().len()], DISCOUNTS[kind.ends() - 2]);
         let rules = SweepRules {
             priors,
             background: FIRST_BACKGROUND,
             sizes: Vec::new(),
-            discount: DISCOUNT,
+            discount,
             links: None,
         };
         Ok(Self {
@@ -134,6 +139,7 @@ impl<'a, B: Backend> Run<'a, B> {
             // In the first sweep no edge could leave itself out, so its tally flatters the fit.
             if !self.log_lifts.is_empty() {
                 learn(&mut self.rules, &tally);
+
                 self.structure.relearn(backend, network, &self.counts, self.rules.background)?;
             }
             self.log_lifts.push(tally.log_lift / tally.weight);
@@ -167,20 +173,4 @@ fn learn(rules: &mut SweepRules, tally: &SweepTally) {
         let ratio = tally.prior_used[side] / tally.prior_expected[side].max(f64::MIN_POSITIVE);
         *prior = (*prior * ratio.clamp(0.5, 2.0) as f32).clamp(0.01, 100.0);
     }
-}
-
-/// From counts to shares. One or two edges into a community are as often noise as membership, so a
-/// count n stands for n³ / (n² + 4): large counts keep their ratios, and ties stay ties.
-pub(crate) fn shares(counts: &Shares, refined: bool) -> Shares {
-    /// Smaller shares are not worth a row.
-    const LEAST_SHARE: f32 = 0.005;
-
-    Shares::from_rows(counts.node_count(), counts.k(), |node, row| {
-        let counts = counts.row(node);
-        let evidence = |count: f32| {
-            if refined { (count / counts[0].1).powi(3) / (count * count + 4.0) } else { count }
-        };
-        row.extend(counts.iter().map(|&(community, count)| (community, evidence(count))));
-        normalise(row, LEAST_SHARE);
-    })
 }

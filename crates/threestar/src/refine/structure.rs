@@ -35,8 +35,8 @@ impl Structure {
         let outline = backend.outline(network);
         let stride = (outline.edges / (EDGES_PER_COMMUNITY * k.max(20))).max(1);
         let mut structure = Self { pairs: Vec::new(), across: vec![false; k], stride };
-        // The two sides of a bipartite graph name their communities after each other.
-        if outline.kind != Kind::Bipartite {
+        // Different types of node name their communities after each other.
+        if outline.types.len() == 1 {
             structure.keep_excess(&backend.pair_weights(network, counts, &[], 1.0, stride)?, 1.0);
         }
         Ok(structure)

@@ -6,8 +6,8 @@ mod subspace;
 
 use faer::{Col, Mat, MatRef};
 
-pub(crate) use pooled::pooled;
-pub(crate) use split::split;
+pub(crate) use pooled::{Pooled, regularisers};
+pub(crate) use split::{singular_directions, split};
 
 use crate::backend::Blocks;
 use crate::decompose::{Eigenpairs, StarTensor};
@@ -54,6 +54,6 @@ fn require_rank(rank: usize, k: usize) -> Result<()> {
 }
 
 /// A block with one column.
-fn column<B: Blocks>(backend: &B, values: &[f32]) -> Result<B::Block> {
+pub(crate) fn column<B: Blocks>(backend: &B, values: &[f32]) -> Result<B::Block> {
     backend.upload(MatRef::from_column_major_slice(values, values.len(), 1))
 }

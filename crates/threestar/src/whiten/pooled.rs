@@ -2,73 +2,129 @@
 
 use faer::Mat;
 
-use super::subspace::project;
+use super::subspace::{Projected, project};
 use super::{Whitened, column, whitener};
-use crate::backend::{Backend, Key};
+use crate::backend::{Backend, Key, Sampling};
 use crate::decompose::StarTensor;
+use crate::small::Eigen;
 use crate::stars::Stars;
 use crate::{Observer, Options, Result};
 
 /// The third moment is taken over a sample of this many stars for each community.
 const STARS_PER_COMMUNITY: usize = 100;
 
-/// Whitens the stars of the nodes that are `visible`.
-pub(crate) fn pooled<'a, B: Backend>(
+/// Stars in the communities' subspace.
+///
+/// A row is a star's mean leaf times d / sqrt(d + mean d). That factor's square is the star's
+/// weight in the moments, so that stars of low degree count for less.
+pub(crate) struct Pooled<'a, B: Backend> {
     backend: &'a B,
-    stars: &Stars<B>,
-    visible: &[bool],
-    options: &Options,
-    observer: &dyn Observer,
-) -> Result<Whitened<'a, B>> {
-    let (matrix, k) = (stars.matrix(), options.k);
-    let visible_weights = |matrix: &B::Sparse, first: usize| -> Result<Vec<f32>> {
-        let weights = backend.row_sums(matrix, 1)?.into_iter().zip(first..);
-        Ok(weights
-            .map(|(weight, node)| if visible[node % visible.len()] { weight } else { 0.0 })
-            .collect())
-    };
-    let degrees = visible_weights(matrix, stars.centres.start)?;
-    let centre_scales = regularisers(&degrees);
-    let leaf_scales =
-        regularisers(&visible_weights(&backend.transpose(matrix)?, stars.leaves.start)?);
-    let scaled = backend.scale(matrix, &centre_scales, &leaf_scales)?;
-    let mut projected = project(backend, &scaled, k, Key::new(options.seed, "subspace"), observer)?;
+    projected: Projected<B::Block>,
+    /// Each star's weight d.
+    pub degrees: Vec<f32>,
+    /// Each star's 1 / sqrt(d + mean d).
+    pub scales: Vec<f32>,
+    /// 1 for the stars that the moments are taken over, and 0 for the rest.
+    chosen: Vec<f32>,
+}
 
-    // A projected row is a star's mean leaf times d / sqrt(d + mean d). That factor's square
-    // is the star's weight in the moments, so that stars of low degree count for less.
-    let roots: Vec<f32> =
-        degrees.iter().zip(&centre_scales).map(|(degree, scale)| degree * scale).collect();
-    let total: f64 = roots.iter().map(|&root| f64::from(root).powi(2)).sum();
-    let sums: Mat<f64> = backend.cross(&projected.stars, &column(backend, &roots)?)?;
-    let mean = projected.basis.transpose() * sums.col(0) / total;
-    let second = projected.basis.transpose() * &projected.gram * &projected.basis / total;
-    let alpha0 = options.alpha0.unwrap_or(0.0);
-    let shifted = (alpha0 + 1.0) * &second - alpha0 * (&mean * mean.transpose());
-    let whitener = whitener(shifted.as_ref(), k)?;
-    backend
-        .transform(&mut projected.stars, (&projected.basis * &whitener / total.sqrt()).as_ref())?;
-    let mean = whitener.transpose() * mean;
+impl<'a, B: Backend> Pooled<'a, B> {
+    /// Projects the stars of the nodes that are `visible`.
+    pub fn new(
+        backend: &'a B,
+        stars: &Stars<B>,
+        visible: &[bool],
+        options: &Options,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let matrix = stars.matrix();
+        let visible_weights = |matrix: &B::Sparse, first: usize| -> Result<Vec<f32>> {
+            let weights = backend.row_sums(matrix, 1)?.into_iter().zip(first..);
+            Ok(weights
+                .map(|(weight, node)| if visible[node % visible.len()] { weight } else { 0.0 })
+                .collect())
+        };
+        let degrees = visible_weights(matrix, stars.centres.start)?;
+        let scales = regularisers(&degrees);
+        let leaf_scales =
+            regularisers(&visible_weights(&backend.transpose(matrix)?, stars.leaves.start)?);
+        let scaled = backend.scale(matrix, &scales, &leaf_scales)?;
+        let projected =
+            project(backend, &scaled, options.k, Key::new(options.seed, "subspace"), observer)?;
+        Ok(Self { backend, projected, chosen: vec![1.0; degrees.len()], degrees, scales })
+    }
 
-    // With no alpha0 to match, long stars are damped instead, so that outliers do not lead.
-    let weights = options.alpha0.map(|_| {
+    /// The stars with orthonormal columns, and the mean fraction of a column that is sampling noise.
+    pub fn orthonormal(&mut self) -> Result<(&B::Block, f64)> {
+        let Projected { stars, gram, repeats, basis } = &mut self.projected;
+        let k = basis.ncols();
+        let whitener = &*basis * whitener((basis.transpose() * &*gram * &*basis).as_ref(), k)?;
+        self.backend.transform(stars, whitener.as_ref())?;
+        (*repeats, *gram, *basis) = (
+            whitener.transpose() * &*repeats * &whitener,
+            Mat::identity(k, k),
+            Mat::identity(k, k),
+        );
+        Ok((stars, repeats.diagonal().column_vector().sum() / k as f64))
+    }
+
+    /// Takes the moments over the `chosen` stars alone, if they reach into every direction of the
+    /// subspace. Returns whether they do. The stars must be [`orthonormal`](Self::orthonormal).
+    pub fn choose(&mut self, chosen: &[bool]) -> Result<bool> {
+        /// A direction this much weaker than the median is a community that the chosen stars miss.
+        const LEAST_REACH: f64 = 0.15;
+        let chosen: Vec<f32> = chosen.iter().map(|&chosen| f32::from(chosen)).collect();
+        let gram =
+            self.backend.gram(&self.projected.stars, Some(&column(self.backend, &chosen)?))?;
+        let reach = Eigen::of(gram.as_ref())?.values;
+        let is_enough =
+            reach[reach.len() - 1] > (LEAST_REACH * reach[(reach.len() - 1) / 2]).max(0.02);
+        if is_enough {
+            (self.projected.gram, self.chosen) = (gram, chosen);
+        }
+        Ok(is_enough)
+    }
+
+    pub fn whiten(self, options: &Options) -> Result<Whitened<'a, B>> {
+        let Self {
+            backend,
+            projected: Projected { mut stars, gram, basis, .. },
+            degrees,
+            scales,
+            chosen,
+        } = self;
+        let roots: Vec<f32> =
+            (0..degrees.len()).map(|star| chosen[star] * degrees[star] * scales[star]).collect();
+        let total: f64 = roots.iter().map(|&root| f64::from(root).powi(2)).sum();
+        let sums = backend.cross(&stars, &column(backend, &roots)?)?;
+        let mean = basis.transpose() * sums.col(0) / total;
+        let second = basis.transpose() * gram * &basis / total;
+        let alpha0 = options.alpha0.unwrap_or(0.0);
+        let shifted = (alpha0 + 1.0) * &second - alpha0 * (&mean * mean.transpose());
+        let whitener = whitener(shifted.as_ref(), options.k)?;
+        backend.transform(&mut stars, (basis * &whitener / total.sqrt()).as_ref())?;
+        let mean = whitener.transpose() * mean;
+
+        // With no alpha0 to match, long stars are damped instead, so that outliers do not lead.
+        let damp = options.alpha0.is_none();
         let undo_root = |&root: &f32| if root > 0.0 { total.sqrt() as f32 / root } else { 0.0 };
-        column(backend, &roots.iter().map(undo_root).collect::<Vec<_>>())
-    });
-    let count = STARS_PER_COMMUNITY * k.max(100);
-    let sample = backend.sample(
-        &projected.stars,
-        weights.transpose()?.as_ref(),
-        count,
-        Key::new(options.seed, "sample"),
-    )?;
-    let second = whitener.transpose() * second * &whitener;
-    let tensor = StarTensor::new(backend, vec![sample], 1.0)
-        .shifted(alpha0, vec![(mean.clone(), second); 3]);
-    Ok(Whitened { tensor, stars: projected.stars, mean: Some(mean) })
+        let weights =
+            column(backend, &if damp { chosen } else { roots.iter().map(undo_root).collect() })?;
+        let sampling = Sampling {
+            count: STARS_PER_COMMUNITY * options.k.max(100),
+            damp,
+            key: Key::new(options.seed, "sample"),
+        };
+        let sample = backend.sample(&stars, &weights, sampling)?;
+        let second = whitener.transpose() * second * &whitener;
+        let tensor = StarTensor::new(backend, vec![sample], 1.0)
+            .shifted(alpha0, vec![(mean.clone(), second); 3]);
+        Ok(Whitened { tensor, stars, mean: Some(mean) })
+    }
 }
 
 /// (degree + mean degree)^-1/2, which keeps the top eigenvectors off hubs and dangling trees.
-fn regularisers(degrees: &[f32]) -> Vec<f32> {
+pub(crate) fn regularisers(degrees: &[f32]) -> Vec<f32> {
     let linked = degrees.iter().filter(|&&degree| degree > 0.0);
     let mean = (linked.clone().map(|&degree| f64::from(degree)).sum::<f64>()
         / linked.count() as f64) as f32;

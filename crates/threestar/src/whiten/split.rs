@@ -10,7 +10,7 @@ use super::{Whitened, column, require_rank, whitener};
 use crate::backend::{Backend, Blend, Key, Products};
 use crate::decompose::StarTensor;
 use crate::small::{Eigen, orthonormaliser};
-use crate::stars::Stars;
+use crate::stars::{Stars, list};
 use crate::{Error, Observer, Options, Result};
 
 /// Power iterations of the randomised SVD.
@@ -22,14 +22,17 @@ struct View<B: Products> {
     transposed: B::Sparse,
 }
 
+/// Whitens the stars. The moments are taken over the `chosen` ones, if given.
 pub(crate) fn split<'a, B: Backend>(
     backend: &'a B,
     stars: &Stars<B>,
+    chosen: Option<&[bool]>,
     options: &Options,
     observer: &dyn Observer,
 ) -> Result<Whitened<'a, B>> {
     let (k, alpha0) = (options.k, options.alpha0.unwrap_or(0.0));
-    let (centres, parts) = partition(stars, Key::new(options.seed, "split"));
+    let (mut centres, parts) = partition(stars, Key::new(options.seed, "split"));
+    centres.retain(|&centre| chosen.is_none_or(|chosen| chosen[centre as usize]));
     let smallest = parts.iter().map(Vec::len).fold(centres.len(), usize::min);
     if smallest < k {
         let reason =
@@ -86,7 +89,7 @@ pub(crate) fn split<'a, B: Backend>(
 /// X, and A, B and C, each in random order. Where centres and leaves are different nodes, X is all centres.
 fn partition<B: Backend>(stars: &Stars<B>, key: Key) -> (Vec<u32>, [Vec<u32>; 3]) {
     let shuffled = |count: usize| {
-        let mut nodes: Vec<u32> = (0..count as u32).collect();
+        let mut nodes = list(0..count);
         key.shuffle(&mut nodes);
         nodes
     };
@@ -101,6 +104,28 @@ fn partition<B: Backend>(stars: &Stars<B>, key: Key) -> (Vec<u32>, [Vec<u32>; 3]
         [0, 1, 2]
             .map(|part| leaves[leaves.len() * part / 3..leaves.len() * (part + 1) / 3].to_vec()),
     )
+}
+
+/// Hands `matrix` back with its top k right singular vectors, each over its singular value.
+pub(crate) fn singular_directions<B: Products>(
+    backend: &B,
+    matrix: B::Sparse,
+    options: &Options,
+    observer: &dyn Observer,
+) -> Result<(B::Sparse, B::Block)> {
+    let (rows, columns) = backend.sparse_shape(&matrix);
+    require_rank(rows.min(columns), options.k)?;
+    let view = View::<B> { transposed: backend.transpose(&matrix)?, rows: matrix };
+    let directions = pseudo_inverse(
+        backend,
+        &view,
+        &view,
+        options.k,
+        Key::new(options.seed, "directions"),
+        observer,
+    )?
+    .0;
+    Ok((view.rows, directions))
 }
 
 /// U and V, where V U' is the rank-k pseudo-inverse of the sum over X of b c', by a randomised SVD.
@@ -147,7 +172,7 @@ fn whiten_all<B: Backend>(
     parts: &[Vec<u32>; 3],
     maps: &[B::Block; 3],
 ) -> Result<B::Block> {
-    let centres: Vec<u32> = (0..stars.centres.len() as u32).collect();
+    let centres = list(0..stars.centres.len());
     let mut whitened = backend.zeros(centres.len(), backend.shape(&maps[0]).1)?;
     let mut waiting = vec![true; centres.len()];
     for (turn, view) in [0, 1, 2, 0].into_iter().enumerate() {

@@ -20,6 +20,8 @@ pub(super) struct Projected<Block> {
     pub stars: Block,
     /// stars' stars.
     pub gram: Mat<f64>,
+    /// The part of that in which a leaf is counted twice.
+    pub repeats: Mat<f64>,
     /// Takes `stars` on to the top k eigenvectors.
     pub basis: Mat<f64>,
 }
@@ -61,7 +63,7 @@ pub(super) fn project<B: Products>(
         if !complete {
             iteration.filter(lowest, edge.max(lowest / 2.0), top)?;
         }
-        let (values, rotation, gram) = iteration.ritz()?;
+        let (Eigen { values, vectors: rotation }, [gram, repeats]) = iteration.ritz()?;
         observer.step(round, MOST_ROUNDS);
         // Refinement forgives a rough subspace, so these tests are loose.
         let kth = values[k - 1];
@@ -71,7 +73,7 @@ pub(super) fn project<B: Products>(
         let settled = round > 2 && (kth - last_kth).abs() <= tolerance * kth.abs();
         if separated || settled || round == MOST_ROUNDS {
             let basis = rotation.subcols(0, k).to_owned();
-            return Ok(Projected { stars: iteration.projected, gram, basis });
+            return Ok(Projected { stars: iteration.projected, gram, repeats, basis });
         }
         // After one round the spare columns still understate where the unwanted eigenvalues end.
         edge = if round == 1 { values[width - 1].max(random_edge) } else { values[width - 1] };
@@ -112,14 +114,15 @@ impl<B: Products> Iteration<'_, B> {
         Ok(())
     }
 
-    /// M's eigenvalues within the block, the rotation on to their vectors, and the projected stars' Gram matrix.
-    fn ritz(&mut self) -> Result<(Vec<f64>, Mat<f64>, Mat<f64>)> {
+    /// M's eigenpairs in terms of the block's columns, and the two matrices whose difference is M there.
+    fn ritz(&mut self) -> Result<(Eigen, [Mat<f64>; 2])> {
         let backend = self.backend;
         backend.product(self.stars, &self.vectors, &mut self.projected, Blend::replace())?;
         let gram = backend.gram(&self.projected, None)?;
-        let moment = &gram - backend.gram(&self.vectors, Some(&self.diagonal))?;
+        let repeats = backend.gram(&self.vectors, Some(&self.diagonal))?;
+        let moment = &gram - &repeats;
         let orthonormal = orthonormaliser(backend.gram(&self.vectors, None)?.as_ref())?;
         let eigen = Eigen::of((orthonormal.transpose() * moment * &orthonormal).as_ref())?;
-        Ok((eigen.values, orthonormal * eigen.vectors, gram))
+        Ok((Eigen { vectors: orthonormal * eigen.vectors, ..eigen }, [gram, repeats]))
     }
 }

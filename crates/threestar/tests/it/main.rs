@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod exact;
+mod folksonomies;
 mod generator;
 mod measures;
 mod networks;
@@ -22,7 +23,22 @@ fn seeded(cases: u32) -> Config {
 fn build<Id: ToString>(kind: Kind, edges: impl IntoIterator<Item = (Id, Id, f64)>) -> Network {
     let mut builder = NetworkBuilder::new(kind);
     for (source, target, weight) in edges {
-        builder.add_edge(&source.to_string(), &target.to_string(), weight).unwrap();
+        let (source, target) = (source.to_string(), target.to_string());
+        match kind {
+            // Some user or other, so that any edge list also makes a folksonomy.
+            Kind::Folksonomy => builder
+                .add_triple(
+                    &format!("{source}{target}")
+                        .bytes()
+                        .fold(0, |sum, byte| (sum + byte % 7) % 7)
+                        .to_string(),
+                    &source,
+                    &target,
+                    weight,
+                )
+                .unwrap(),
+            _ => builder.add_edge(&source, &target, weight).unwrap(),
+        }
     }
     builder.build().unwrap()
 }
@@ -30,7 +46,7 @@ fn build<Id: ToString>(kind: Kind, edges: impl IntoIterator<Item = (Id, Id, f64)
 /// Each edge once, by node number.
 fn edges(network: &Network) -> Vec<(u32, u32, f64)> {
     let from = |node: usize| {
-        network.edges_from(node).map(move |(target, weight)| (node as u32, target, weight))
+        network.edges_from(node).map(move |edge| (node as u32, edge.target, edge.weight))
     };
     (0..network.node_count()).flat_map(from).collect()
 }

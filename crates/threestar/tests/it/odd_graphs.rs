@@ -72,17 +72,18 @@ fn a_k_that_the_data_cannot_hold_is_refused() {
 }
 
 proptest! {
-    #![proptest_config(seeded(1500))]
+    #![proptest_config(seeded(2000))]
 
     #[test]
     fn any_small_graph_gives_a_sound_model_or_a_reason(
         rows in (2u32..40).prop_flat_map(|nodes| prop::collection::vec((0..nodes, 0..nodes, prop::sample::select(&[1.0, 1.0, 1.0, 0.0, 3.0, 1e-9, 1e12][..])), 0..120)),
-        kind in prop::sample::select(&KINDS[..]),
+        kind in prop::sample::select([&KINDS[..], &[Kind::Folksonomy]].concat()),
         solver in prop::sample::select(&SOLVERS[..]),
         (paper, refine, k) in (any::<bool>(), any::<bool>(), 1usize..7),
         alpha0 in prop::option::of(0.0..3.0),
     ) {
         let network = build(kind, rows.into_iter().chain([(0, 1, 1.0)]));
+        let alpha0 = alpha0.filter(|_| kind != Kind::Folksonomy);
         let method = if paper { Method::Paper } else { Method::Default };
         let model = match fit(&network, &Options { method, solver: Some(solver), refine: Some(refine), alpha0, ..Options::new(k) }, &()) {
             Err(Error::TooManyCommunities { .. }) => return Ok(()),

@@ -9,9 +9,11 @@ use crate::{KINDS, SOLVERS, build, edges};
 
 #[test]
 fn neither_threads_nor_row_order_change_a_bit() {
-    for (kind, solver) in KINDS.into_iter().zip(SOLVERS) {
+    for (kind, solver) in
+        KINDS.into_iter().chain([Kind::Folksonomy]).zip(SOLVERS.into_iter().cycle())
+    {
         let settings = Mmsb {
-            kind,
+            kind: if kind == Kind::Folksonomy { Kind::Bipartite } else { kind },
             shift: usize::from(kind == Kind::Directed),
             tail: Some(2.5),
             ..Mmsb::new(3000, 5)

@@ -79,6 +79,13 @@ impl Counts {
         Ok(Self { k: self.k, first, overflow: self.overflow.clone() })
     }
 
+    /// A copy in which `rows` have no counts.
+    pub(super) fn without(&self, rows: &[u32]) -> Result<Self> {
+        let mut copy = self.copy()?;
+        rows.iter().for_each(|&row| copy.first[row as usize] = Group::zeroed());
+        Ok(copy)
+    }
+
     /// A writer for each chunk of rows, which replaces what they held.
     pub(super) fn writers(&mut self) -> impl IndexedParallelIterator<Item = ChunkWriter<'_>> {
         self.first.par_chunks_mut(CHUNK).zip(&mut self.overflow).map(|(first, overflow)| {
@@ -139,11 +146,16 @@ impl Counts {
         }
     }
 
-    pub(super) fn read_off(network: &CpuNetwork, scores: &[&Block], rule: ReadOff) -> Result<Self> {
+    pub(super) fn read_off(
+        network: &CpuNetwork,
+        scores: &[Option<Block>],
+        rule: ReadOff,
+    ) -> Result<Self> {
         let types = &network.outline.types;
-        Self::from_rows(network.adjacency.pattern.height(), scores[0].columns, |node, entries| {
+        let k = scores.iter().flatten().map(|block| block.columns).max().unwrap_or(0);
+        Self::from_rows(network.adjacency.pattern.height(), k, |node, entries| {
             let side = types.partition_point(|nodes| nodes.end <= node);
-            let Some(scores) = scores.get(side) else { return 0.0 };
+            let Some(scores) = &scores[side] else { return 0.0 };
             let scores = scores.row(node - types[side].start);
             let weight: f32 = network.adjacency.row(node).map(|entry| entry.1).sum();
             let (largest, positive) = largest_and_positive_sum(scores);

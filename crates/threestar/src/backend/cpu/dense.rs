@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::Cpu;
 use super::block::{Block, CHUNK, view_mut};
 use crate::Result;
-use crate::backend::{Blocks, Key};
+use crate::backend::{Blocks, Key, Sampling};
 
 impl Blocks for Cpu<'_> {
     type Block = Block;
@@ -100,14 +100,8 @@ impl Blocks for Cpu<'_> {
         Ok(())
     }
 
-    fn sample(
-        &self,
-        block: &Block,
-        weights: Option<&Block>,
-        count: usize,
-        key: Key,
-    ) -> Result<Block> {
-        super::sample::sample(block, weights, count, key)
+    fn sample(&self, block: &Block, weights: &Block, sampling: Sampling) -> Result<Block> {
+        super::sample::sample(block, weights, sampling)
     }
 
     fn contract(
@@ -135,7 +129,7 @@ impl Blocks for Cpu<'_> {
 
 impl Cpu<'_> {
     /// Adds up what `add` makes of each chunk of `rows`: in f32 within a chunk, in f64 across them.
-    fn sum_over_rows(
+    pub(super) fn sum_over_rows(
         &self,
         rows: Range<usize>,
         (height, width): (usize, usize),
@@ -161,6 +155,6 @@ impl Cpu<'_> {
     }
 }
 
-fn narrow(matrix: MatRef<f64>) -> Mat<f32> {
+pub(super) fn narrow(matrix: MatRef<f64>) -> Mat<f32> {
     Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(i, j)] as f32)
 }

@@ -15,6 +15,7 @@ mod sparse;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod triples;
 
 use pulp::Arch;
 

@@ -1,34 +1,46 @@
 //! A network as the CPU back end holds it.
 
+use std::sync::Arc;
+
 use super::sparse::Sparse;
 use super::{Counts, Cpu, EdgeMemory};
 use crate::backend::{Networks, Outline, ReadOff, SweepRules, SweepTally, Sweeps};
-use crate::network::{as_counts, components};
+use crate::network::{Evidence, components, evidence};
 use crate::threads::offsets;
-use crate::{Ids, Kind, Network, Result, Shares};
+use crate::{Ids, Kind, Network, Options, Result, Shares};
 
 /// A network whose weights are in units of a typical edge.
 #[derive(Debug)]
 pub struct CpuNetwork {
     pub(super) outline: Outline,
     pub(super) adjacency: Sparse,
+    /// In a folksonomy, the third end for each entry of the adjacency.
+    pub(super) thirds: Arc<Vec<u32>>,
 }
 
 impl Cpu<'_> {
-    /// Takes `network` in. Its adjacency is shared, not copied.
-    pub fn load(&self, network: &Network) -> Result<CpuNetwork> {
+    /// Takes `network` in. Its adjacency is shared, not copied. The default method
+    /// also tames a folksonomy's heaviest users.
+    pub fn load(&self, network: &Network, options: &Options) -> Result<CpuNetwork> {
         let (kind, pattern) = (network.kind(), &network.adjacency);
-        let counts = network.weights.as_deref().map(as_counts);
-        let adjacency =
-            Sparse::from_rows(pattern.clone(), kind != Kind::Directed, |row, out| match &counts {
+        let Evidence { counts, muted } = evidence(network, options);
+        let adjacency = Sparse::from_rows(
+            pattern.clone(),
+            matches!(kind, Kind::Graph | Kind::Bipartite),
+            |row, out| match &counts {
                 Some(counts) => out.copy_from_slice(&counts[pattern.span(row)]),
                 None => out.fill(1.0),
-            })?;
+            },
+        )?;
         let types = offsets(network.ids().iter().map(Ids::len))
             .windows(2)
             .map(|ends| ends[0]..ends[1])
             .collect();
-        Ok(CpuNetwork { outline: Outline { kind, types, edges: network.edge_count() }, adjacency })
+        Ok(CpuNetwork {
+            outline: Outline { kind, types, edges: network.edge_count(), muted },
+            adjacency,
+            thirds: network.thirds.clone(),
+        })
     }
 }
 
@@ -44,7 +56,7 @@ impl Networks for Cpu<'_> {
     }
 
     fn components(&self, network: &CpuNetwork) -> Result<Vec<u32>> {
-        Ok(components(&network.adjacency.pattern, network.outline.kind))
+        Ok(components(&network.adjacency.pattern, &network.thirds, network.outline.kind))
     }
 }
 
@@ -55,7 +67,7 @@ impl Sweeps for Cpu<'_> {
     fn read_off(
         &self,
         network: &CpuNetwork,
-        scores: &[&Self::Block],
+        scores: &[Option<Self::Block>],
         rule: ReadOff,
     ) -> Result<Counts> {
         Counts::read_off(network, scores, rule)

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::buffer::Buffer;
 use super::network::CpuNetwork;
 use super::{Counts, Cpu, prefetch};
-use crate::network::outgoing;
+use crate::network::{RESOURCE, outgoing};
 use crate::{Kind, Result};
 
 pub(super) fn pair_weights(
@@ -33,7 +33,13 @@ pub(super) fn pair_weights(
             cpu.observer.proceed()?;
             own.clear();
             counts.visit(node, |community, count| own.push((community * k, count)));
-            let (start, edges) = (pattern.offsets[node], outgoing(pattern, kind, node));
+            let (start, edges) = match kind {
+                Kind::Folksonomy if network.outline.types[RESOURCE].contains(&node) => {
+                    (pattern.offsets[node], 0..pattern.span(node).len())
+                }
+                Kind::Folksonomy => continue,
+                _ => (pattern.offsets[node], outgoing(pattern, kind, node)),
+            };
             let entries =
                 ((start + edges.start).next_multiple_of(stride)..start + edges.end).step_by(stride);
             entries.clone().for_each(|entry| {

@@ -4,20 +4,25 @@ use rayon::prelude::*;
 
 use super::block::{Block, CHUNK};
 use crate::Result;
-use crate::backend::Key;
+use crate::backend::Sampling;
 
 pub(super) fn sample(
     block: &Block,
-    weights: Option<&Block>,
-    count: usize,
-    key: Key,
+    weights: &Block,
+    Sampling { count, damp, key }: Sampling,
 ) -> Result<Block> {
     let squares: Vec<f64> = (0..block.rows)
         .into_par_iter()
         .with_min_len(CHUNK)
-        .map(|row| block.view(row..row + 1).squared_norm_l2().into())
+        .map(|row| {
+            if weights.row(row)[0] > 0.0 {
+                block.view(row..row + 1).squared_norm_l2().into()
+            } else {
+                0.0
+            }
+        })
         .collect();
-    let rate = if count >= block.rows {
+    let rate = if count >= squares.iter().filter(|&&square| square > 0.0).count() {
         f64::INFINITY
     } else {
         count as f64 / squares.iter().sum::<f64>()
@@ -30,7 +35,7 @@ pub(super) fn sample(
     key.child(usize::MAX).shuffle(&mut drawn);
     Block::from_rows(drawn.len(), block.columns, |index, out| {
         let row = drawn[index] as usize;
-        let weight = weights.map_or(squares[row].powf(-0.5), |weights| weights.row(row)[0].into());
+        let weight = f64::from(weights.row(row)[0]) / if damp { squares[row].sqrt() } else { 1.0 };
         let factor = (weight / chance(row)).cbrt() as f32;
         out.iter_mut().zip(block.row(row)).for_each(|(out, value)| *out = factor * value);
     })

@@ -42,22 +42,23 @@ impl WithSimd for Chunk<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        if self.inputs.fills_tiles(S::F32_LANES) {
-            self.run::<S, true>(simd)
-        } else {
-            self.run::<S, false>(simd)
+        match (self.inputs.fills_tiles(S::F32_LANES), self.inputs.network.thirds.is_empty()) {
+            (true, true) => self.run::<S, true, 1>(simd),
+            (false, true) => self.run::<S, false, 1>(simd),
+            (true, false) => self.run::<S, true, 2>(simd),
+            (false, false) => self.run::<S, false, 2>(simd),
         }
     }
 }
 
 impl Chunk<'_> {
     #[inline(always)]
-    fn run<S: Simd, const ALL: bool>(mut self, simd: S) -> Vec<Tally<f32>> {
+    fn run<S: Simd, const ALL: bool, const OTHERS: usize>(mut self, simd: S) -> Vec<Tally<f32>> {
         let Inputs { network, counts, rules, .. } = self.inputs;
         let pattern = &*network.adjacency.pattern;
         let (base, end_node) =
             (pattern.offsets[self.first_node], self.first_node + self.writer.rows_left());
-        let mut star = Star::<S, ALL>::new(simd, counts.k);
+        let mut star = Star::<S, ALL, OTHERS>::new(simd, counts.k);
         let mut tallies = Vec::new();
         for (side, nodes) in network.outline.types.iter().enumerate() {
             let zero = simd.splat_f32s(0.0);
@@ -68,7 +69,8 @@ impl Chunk<'_> {
                 prior_used: zero,
                 prior_expected: zero,
             };
-            let priors = [rules.priors[side], rules.priors[rules.priors.len() - 1 - side]];
+            let [other, third] = network.outline.kind.partners(side);
+            let priors = [side, other, third].map(|side| rules.priors[side]);
             for node in nodes.start.max(self.first_node)..nodes.end.min(end_node) {
                 let span = pattern.span(node);
                 if !span.is_empty() {
@@ -82,7 +84,13 @@ impl Chunk<'_> {
                     prefetch(network.adjacency.values.as_ptr().wrapping_add(start + 4 * LOOKAHEAD));
                     prefetch(largest.as_ptr().wrapping_add(local.start + 4 * LOOKAHEAD));
                     prefetch(second.as_ptr().wrapping_add(local.start + 4 * LOOKAHEAD));
-                    let candidates = star.load(self.inputs, edges.clone());
+                    let mut candidates = star.own_candidates;
+                    for (other, leaves) in
+                        [&pattern.columns, &*network.thirds].into_iter().enumerate().take(OTHERS)
+                    {
+                        candidates =
+                            star.load(self.inputs, leaves, edges.clone(), other, candidates);
+                    }
                     let memory = [&mut largest[local.clone()], &mut second[local]];
                     let scale =
                         star.weigh(self.inputs, edges, candidates, priors, memory, &mut tally);
@@ -105,11 +113,11 @@ impl Chunk<'_> {
 /// The working space for one node. Arrays by slot are all zero between nodes.
 ///
 /// With `ALL`, every community is a candidate in every tile, which is quicker than listing them
-/// when most would be anyway.
-struct Star<S: Simd, const ALL: bool> {
+/// when most would be anyway. `OTHERS` is the number of other ends of an edge.
+struct Star<S: Simd, const ALL: bool, const OTHERS: usize> {
     simd: S,
-    /// By slot: each edge's neighbour's count, and then each edge's unnormalised share.
-    tile: Vec<S::f32s>,
+    /// By slot: each edge's other ends' counts, and then in the first each edge's unnormalised share.
+    tiles: [Vec<S::f32s>; OTHERS],
     /// By slot: the node's own count.
     own: Vec<f32>,
     /// By slot: the node's new count, still spread over the lanes.
@@ -126,14 +134,14 @@ struct Star<S: Simd, const ALL: bool> {
     touched_count: usize,
 }
 
-impl<S: Simd, const ALL: bool> Star<S, ALL> {
+impl<S: Simd, const ALL: bool, const OTHERS: usize> Star<S, ALL, OTHERS> {
     #[inline(always)]
     fn new(simd: S, k: usize) -> Self {
         let mut listed = vec![0; k + 1];
         listed[0] = 1;
         Self {
             simd,
-            tile: vec![simd.splat_f32s(0.0); k + 1],
+            tiles: std::array::from_fn(|_| vec![simd.splat_f32s(0.0); k + 1]),
             own: vec![0.0; k + 1],
             sums: vec![simd.splat_f32s(0.0); k + 1],
             summed: vec![0; k + 1],
@@ -157,19 +165,25 @@ impl<S: Simd, const ALL: bool> Star<S, ALL> {
         });
     }
 
-    /// Spreads the neighbours' counts over the tile, and returns the number of candidates.
+    /// Spreads the counts at one `other` end of each edge over its tile, and returns the new `count` of candidates.
     #[inline(always)]
-    fn load(&mut self, inputs: &Inputs, edges: Range<usize>) -> usize {
-        let (columns, offers) =
-            (inputs.network.adjacency.pattern.columns.as_slice(), inputs.offers);
+    fn load(
+        &mut self,
+        inputs: &Inputs,
+        columns: &[u32],
+        edges: Range<usize>,
+        other: usize,
+        count: usize,
+    ) -> usize {
+        let offers = inputs.offers;
         let first = &*offers.first;
         // Without links, a directed graph's two leaves for a node both offer its plain counts.
         let row_of = |leaf: u32| (leaf as usize).min((leaf as usize).wrapping_sub(first.len()));
         let mut spread = Spread {
-            tile: cast_slice_mut(&mut self.tile),
+            tile: cast_slice_mut(&mut self.tiles[other]),
             listed: &mut self.listed,
             candidates: &mut self.candidates,
-            count: self.own_candidates,
+            count,
         };
         // Longer rows wait in a queue, since a branch on each row's length could not be predicted.
         let (mut queue, mut waiting) = ([(0, 0, 0); 16], 0);
@@ -205,19 +219,24 @@ impl<S: Simd, const ALL: bool> Star<S, ALL> {
         inputs: &Inputs,
         edges: Range<usize>,
         candidates: usize,
-        priors: [f32; 2],
+        priors: [f32; 3],
         memory: [&mut [u32]; 2],
         tally: &mut Tally<S::f32s>,
     ) -> S::f32s {
         let simd = self.simd;
         let zero = simd.splat_f32s(0.0);
-        let (own_prior, other_prior) = (simd.splat_f32s(priors[0]), simd.splat_f32s(priors[1]));
+        let (own_prior, first_prior, third_prior) =
+            (simd.splat_f32s(priors[0]), simd.splat_f32s(priors[1]), simd.splat_f32s(priors[2]));
+        let other_prior =
+            if OTHERS == 1 { first_prior } else { simd.mul_f32s(first_prior, third_prior) };
         let (last_slot, last_share) = unpack(simd, load(simd, memory[0]));
         let (next_slot, next_share) = unpack(simd, load(simd, memory[1]));
 
-        let (mut own_total, mut other_total, mut explained) = (zero, zero, zero);
+        let (mut own_total, mut other_total, mut third_total, mut explained) =
+            (own_prior, first_prior, third_prior, zero);
         let (mut largest, mut second) = (simd.splat_u32s(0), simd.splat_u32s(0));
-        let tile = self.tile.as_mut_slice();
+        let (tile, thirds) = self.tiles.split_first_mut().expect("an edge has another end");
+        let tile = tile.as_mut_slice();
         let (own_counts, factors) = (&self.own[..tile.len()], &inputs.factors[..tile.len()]);
         for (index, &slot) in self.candidates[..candidates].iter().enumerate() {
             let slot = if ALL { index + 1 } else { usize::from(slot) };
@@ -227,13 +246,18 @@ impl<S: Simd, const ALL: bool> Star<S, ALL> {
             let left_out = simd.select_f32s(simd.equal_u32s(id, last_slot), last_share, left_out);
             let own =
                 simd.max_f32s(simd.sub_f32s(simd.splat_f32s(own_counts[slot]), left_out), zero);
-            let other = simd
+            let mut other = simd
                 .max_f32s(simd.mul_add_e_f32s(simd.splat_f32s(-echo), left_out, tile[slot]), zero);
-            let pull = simd.mul_add_e_f32s(own, simd.splat_f32s(inverse_size), own_prior);
-            let share = simd.mul_add_e_f32s(other, pull, simd.mul_f32s(own, other_prior));
-            tile[slot] = share;
             own_total = simd.add_f32s(own_total, own);
             other_total = simd.add_f32s(other_total, other);
+            if OTHERS == 2 {
+                let third = std::mem::replace(&mut thirds[0][slot], zero);
+                let third = simd.max_f32s(simd.sub_f32s(third, left_out), zero);
+                third_total = simd.add_f32s(third_total, third);
+                other = affinity(simd, [other, third], [first_prior, third_prior], inverse_size);
+            }
+            let share = affinity(simd, [own, other], [own_prior, other_prior], inverse_size);
+            tile[slot] = share;
             explained = simd.add_f32s(explained, share);
 
             let packed = pack(simd, id, share);
@@ -244,8 +268,9 @@ impl<S: Simd, const ALL: bool> Star<S, ALL> {
         let rate = inputs.rules.background;
         let weight = simd
             .transmute_f32s_u32s(load(simd, cast_slice(&inputs.network.adjacency.values[edges])));
-        let (own_total, other_total) =
-            (simd.add_f32s(own_total, own_prior), simd.add_f32s(other_total, other_prior));
+        if OTHERS == 2 {
+            other_total = simd.mul_f32s(other_total, third_total);
+        }
         let chance =
             simd.div_f32s(simd.mul_f32s(own_total, other_total), simd.splat_f32s(1.0 - rate));
         let background = simd.mul_f32s(chance, simd.splat_f32s(rate));
@@ -276,7 +301,7 @@ impl<S: Simd, const ALL: bool> Star<S, ALL> {
     /// Adds the tile's shares to the node's new counts, and clears the tile.
     #[inline(always)]
     fn accumulate(&mut self, candidates: usize, scale: S::f32s) {
-        let (simd, tile) = (self.simd, self.tile.as_mut_slice());
+        let (simd, tile) = (self.simd, self.tiles[0].as_mut_slice());
         let slots = ..tile.len();
         let (sums, listed, summed) =
             (&mut self.sums[slots], &mut self.listed[slots], &mut self.summed[slots]);
@@ -325,6 +350,21 @@ impl<S: Simd, const ALL: bool> Star<S, ALL> {
             own.iter().for_each(|&slot| self.listed[usize::from(slot)] = 0);
         }
     }
+}
+
+/// a b / size + q a + p b, as in [`SweepRules`](crate::backend::SweepRules).
+#[inline(always)]
+fn affinity<S: Simd>(
+    simd: S,
+    [a, b]: [S::f32s; 2],
+    [p, q]: [S::f32s; 2],
+    inverse_size: f32,
+) -> S::f32s {
+    simd.mul_add_e_f32s(
+        b,
+        simd.mul_add_e_f32s(a, simd.splat_f32s(inverse_size), p),
+        simd.mul_f32s(a, q),
+    )
 }
 
 /// The parts of a [`Star`] that the neighbours' counts are spread over, each with room for every slot.

@@ -47,7 +47,8 @@ impl Inputs<'_> {
     fn fills_tiles(&self, lanes: usize) -> bool {
         let pattern = &self.network.adjacency.pattern;
         let edges = (pattern.columns.len() as f64 / pattern.height() as f64).min(lanes as f64);
-        edges * self.groups * 4.0 >= self.counts.k as f64
+        edges * (self.network.outline.kind.ends() - 1) as f64 * self.groups * 4.0
+            >= self.counts.k as f64
     }
 }
 
@@ -59,7 +60,11 @@ pub(super) fn sweep(
     rules: &SweepRules,
 ) -> Result<SweepTally> {
     let pattern = &network.adjacency.pattern;
-    let offers = rules.links.as_ref().map(|links| counts.offers(links)).transpose()?;
+    let offers = match &rules.links {
+        Some(links) => Some(counts.offers(links)?),
+        None if network.outline.muted.is_empty() => None,
+        None => Some(counts.without(&network.outline.muted)?),
+    };
     let echo = |community: usize| rules.links.as_ref().map_or(1.0, |links| links.echo[community]);
     let factors =
         rules.sizes.iter().enumerate().map(|(community, size)| [1.0 / size, echo(community)]);

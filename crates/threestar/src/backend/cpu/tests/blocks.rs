@@ -1,9 +1,9 @@
 use faer::Mat;
 
-use super::{assert_close, backends, dense, network, plain, random};
+use super::{assert_close, backends, dense, load, network, plain, random};
 use crate::Kind;
 use crate::backend::cpu::Cpu;
-use crate::backend::{Blend, Blocks, Key, Networks, Products};
+use crate::backend::{Blend, Blocks, Key, Networks, Products, Sampling};
 
 const SHAPES: [(usize, usize); 7] =
     [(2, 1), (3, 15), (17, 16), (65, 17), (511, 37), (513, 129), (1100, 7)];
@@ -13,7 +13,7 @@ fn the_sparse_product_equals_a_dense_one() {
     for (cpu, (rows, columns)) in
         backends().into_iter().flat_map(|cpu| SHAPES.map(|shape| (cpu, shape)))
     {
-        let loaded = cpu.load(&network(Kind::Directed, rows, 1)).unwrap();
+        let loaded = load(&cpu, &network(Kind::Directed, rows, 1));
         let matrix = cpu.adjacency(&loaded);
         let (x, plain_x) = random(&cpu, 2 * rows, columns, 1);
         let product = dense(matrix) * plain_x;
@@ -41,7 +41,7 @@ fn the_sparse_product_equals_a_dense_one() {
 fn sparse_rearrangements_equal_dense_ones() {
     let cpu = Cpu::new(&());
     for kind in [Kind::Graph, Kind::Directed] {
-        let loaded = cpu.load(&network(kind, 600, 2)).unwrap();
+        let loaded = load(&cpu, &network(kind, 600, 2));
         let (matrix, whole) = (cpu.adjacency(&loaded), dense(cpu.adjacency(&loaded)));
         let ramp = |count: usize, step: f32| {
             (0..count).map(|index| 1.0 + step * index as f32).collect::<Vec<_>>()
@@ -104,12 +104,18 @@ fn a_sample_estimates_the_weighted_third_moment() {
     };
     let all = plain(&cpu, &block);
     let weights = cpu.upload(Mat::from_fn(40_000, 1, |i, _| (i % 3) as f32).as_ref()).unwrap();
-    let damped = cubes(&all, &|i| 1.0 / all.row(i).norm_l2());
-    for (weights, expected) in [(None, damped), (Some(&weights), cubes(&all, &|i| (i % 3) as f64))]
-    {
-        for (count, tolerance) in [(40_000, 1e-5), (5000, 0.05)] {
-            let sample =
-                plain(&cpu, &cpu.sample(&block, weights, count, key.child(count + 1)).unwrap());
+    let damped = cubes(&all, &|i| (i % 3) as f64 / all.row(i).norm_l2());
+    for (damp, expected) in [(true, damped), (false, cubes(&all, &|i| (i % 3) as f64))] {
+        for (count, tolerance) in [(26_666, 1e-5), (5000, 0.05)] {
+            let sample = plain(
+                &cpu,
+                &cpu.sample(
+                    &block,
+                    &weights,
+                    Sampling { count, damp, key: key.child(count + 100_000) },
+                )
+                .unwrap(),
+            );
             assert!(sample.nrows().abs_diff(count) <= count / 20);
             assert_close(&cubes(&sample, &|_| 1.0), &expected, tolerance);
         }

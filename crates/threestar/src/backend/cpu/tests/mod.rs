@@ -2,13 +2,14 @@
 
 mod blocks;
 mod sweeps;
+mod triples;
 
 use faer::Mat;
 use pulp::Arch;
 
-use super::{Block, Cpu, Sparse};
+use super::{Block, Cpu, CpuNetwork, Sparse};
 use crate::backend::{Blocks, Key};
-use crate::{Kind, Network, NetworkBuilder};
+use crate::{Kind, Network, NetworkBuilder, Options};
 
 fn backends() -> Vec<Cpu<'static>> {
     let mut archs = vec![Arch::Scalar, Arch::new()];
@@ -22,14 +23,23 @@ fn network(kind: Kind, nodes: usize, seed: u64) -> Network {
     let key = Key::new(seed, "network");
     let mut builder = NetworkBuilder::new(kind);
     (0..nodes).for_each(|node| builder.add_node(0, &node.to_string()));
-    builder.add_edge("0", "1", 1.0).unwrap();
     for edge in 0..4 * nodes {
         let draw = key.child(edge);
-        let [source, target] =
-            [0, 1].map(|end| (draw.uniform(end).powi(3) * nodes as f64) as usize);
-        builder.add_edge(&source.to_string(), &target.to_string(), 0.5 + draw.uniform(2)).unwrap();
+        let id = |end: usize| {
+            if edge == 0 { end } else { (draw.uniform(end).powi(3) * nodes as f64) as usize }
+        };
+        let ([first, second, third], weight) =
+            ([0, 1, 2].map(|end| id(end).to_string()), 0.5 + draw.uniform(3));
+        match kind {
+            Kind::Folksonomy => builder.add_triple(&first, &second, &third, weight).unwrap(),
+            _ => builder.add_edge(&first, &second, weight).unwrap(),
+        }
     }
     builder.build().unwrap()
+}
+
+fn load(cpu: &Cpu, network: &Network) -> CpuNetwork {
+    cpu.load(network, &Options::new(2)).unwrap()
 }
 
 fn random(cpu: &Cpu, rows: usize, columns: usize, seed: u64) -> (Block, Mat<f64>) {

@@ -1,6 +1,6 @@
 use faer::Mat;
 
-use super::{assert_close, backends, dense, network, random};
+use super::{assert_close, backends, dense, load, network, random};
 use crate::Kind;
 use crate::backend::cpu::{Counts, Cpu, CpuNetwork};
 use crate::backend::{Links, Networks, ReadOff, SweepRules, SweepTally, Sweeps};
@@ -17,9 +17,8 @@ fn plain_counts(cpu: &Cpu, counts: &Counts) -> Mat<f64> {
 
 fn start(cpu: &Cpu, network: &CpuNetwork, k: usize, floor: f32) -> Counts {
     let scores: Vec<_> =
-        network.outline.types.iter().map(|nodes| random(cpu, nodes.len(), k, 7).0).collect();
-    cpu.read_off(network, &scores.iter().collect::<Vec<_>>(), ReadOff { floor, least_count: 0.0 })
-        .unwrap()
+        network.outline.types.iter().map(|nodes| Some(random(cpu, nodes.len(), k, 7).0)).collect();
+    cpu.read_off(network, &scores, ReadOff { floor, least_count: 0.0 }).unwrap()
 }
 
 /// The sweep as [`SweepRules`] defines it, on dense matrices. `memory` has a row for each end of an edge.
@@ -32,13 +31,17 @@ fn plain_sweep(
     let ((nodes, k), rate) = (counts.shape(), f64::from(rules.background));
     let (mut next, mut tally, mut end) = (Mat::<f64>::zeros(nodes, k), [0.0; 4], 0);
     for node in 0..nodes {
-        let side = usize::from(node >= network.outline.types[0].end);
-        let (p, q) =
-            (f64::from(rules.priors[side]), f64::from(rules.priors[rules.priors.len() - 1 - side]));
+        let side = network.outline.types.partition_point(|nodes| nodes.end <= node);
+        let [other_side, third_side] = network.outline.kind.partners(side);
+        let [p, first_prior, third_prior] =
+            [side, other_side, third_side].map(|side| f64::from(rules.priors[side]));
+        let offered = |node: usize, c: usize| {
+            if network.outline.muted.contains(&(node as u32)) { 0.0 } else { counts[(node, c)] }
+        };
         for (leaf, weight) in
             network.adjacency.row(node).map(|(leaf, weight)| (leaf, f64::from(weight)))
         {
-            let mut offer: Vec<f64> = counts.row(leaf % nodes).iter().copied().collect();
+            let mut offer: Vec<f64> = (0..k).map(|c| offered(leaf % nodes, c)).collect();
             if let Some(links) = &rules.links {
                 offer.fill(0.0);
                 for (community, partners) in links.partners[leaf / nodes].iter().enumerate() {
@@ -51,12 +54,24 @@ fn plain_sweep(
                 |c: usize| rules.links.as_ref().map_or(1.0, |links| f64::from(links.echo[c]));
             let a: Vec<f64> =
                 (0..k).map(|c| (counts[(node, c)] - memory[(end, c)]).max(0.0)).collect();
-            let b: Vec<f64> =
+            let mut b: Vec<f64> =
                 (0..k).map(|c| (offer[c] - echo(c) * memory[(end, c)]).max(0.0)).collect();
+            let (mut q, mut other) = (first_prior, b.iter().sum::<f64>() + first_prior);
+            if let Some(&third) = network.thirds.get(end) {
+                let g: Vec<f64> = (0..k)
+                    .map(|c| (offered(third as usize, c) - memory[(end, c)]).max(0.0))
+                    .collect();
+                (0..k).for_each(|c| {
+                    b[c] = b[c] * g[c] / f64::from(rules.sizes[c])
+                        + third_prior * b[c]
+                        + first_prior * g[c]
+                });
+                (q, other) = (q * third_prior, other * (g.iter().sum::<f64>() + third_prior));
+            }
             let parts: Vec<f64> = (0..k)
                 .map(|c| a[c] * b[c] / f64::from(rules.sizes[c]) + q * a[c] + p * b[c])
                 .collect();
-            let (own, other) = (a.iter().sum::<f64>() + p, b.iter().sum::<f64>() + q);
+            let own = a.iter().sum::<f64>() + p;
             let background = own * other * rate / (1.0 - rate);
             let total = parts.iter().sum::<f64>() + p * q + background;
 
@@ -94,7 +109,7 @@ fn rules(kind: Kind, k: usize, across: bool) -> SweepRules {
     let directions =
         if kind == Kind::Directed { vec![partners(1), partners(k - 1)] } else { vec![partners(1)] };
     SweepRules {
-        priors: [0.4, 1.3][..kind.types().len()].to_vec(),
+        priors: [0.4, 1.3, 0.8][..kind.types().len()].to_vec(),
         background: 0.15,
         sizes: (1..=k).map(|c| 2.0 * c as f32 / (k * (k + 1)) as f32).collect(),
         discount: 0.1,
@@ -110,6 +125,7 @@ fn the_sweep_equals_a_plain_one() {
         (Kind::Directed, false),
         (Kind::Directed, true),
         (Kind::Bipartite, false),
+        (Kind::Folksonomy, false),
     ];
     // Small k makes every community a candidate, large k lists them, and a low floor makes long rows.
     let sizes = [(2, 1, 0.5), (40, 3, 0.1), (530, 17, 0.01), (130, 150, 0.7), (70, 301, 0.99)];
@@ -117,11 +133,10 @@ fn the_sweep_equals_a_plain_one() {
         for ((kind, across), (nodes, k, floor)) in
             kinds.into_iter().flat_map(|kind| sizes.map(|size| (kind, size)))
         {
-            let (network, rules) =
-                (cpu.load(&network(kind, nodes, 3)).unwrap(), rules(kind, k, across));
+            let (network, rules) = (load(&cpu, &network(kind, nodes, 3)), rules(kind, k, across));
             let (mut counts, mut memory) =
                 (start(&cpu, &network, k, floor), cpu.edge_memory(&network).unwrap());
-            let mut plain_memory = Mat::zeros(2 * network.outline.edges, k);
+            let mut plain_memory = Mat::zeros(kind.ends() * network.outline.edges, k);
             for sweep in 0..3 {
                 let (expected, sums) =
                     plain_sweep(&network, &plain_counts(&cpu, &counts), &mut plain_memory, &rules);
@@ -147,7 +162,7 @@ fn the_sweep_equals_a_plain_one() {
 #[test]
 fn reading_off_keeps_the_larger_scores_in_proportion() {
     let cpu = Cpu::new(&());
-    let network = cpu.load(&network(Kind::Graph, 700, 4)).unwrap();
+    let network = load(&cpu, &network(Kind::Graph, 700, 4));
     let (scores, adjacency) = (random(&cpu, 700, 21, 7).1, dense(cpu.adjacency(&network)));
     let kept = Mat::from_fn(700, 21, |i, j| {
         let largest = scores.row(i).iter().copied().fold(0.0, f64::max);
@@ -169,7 +184,7 @@ fn reading_off_keeps_the_larger_scores_in_proportion() {
 fn pair_weights_equal_a_sum_over_the_edges() {
     let (cpu, k) = (Cpu::new(&()), 5);
     for kind in [Kind::Graph, Kind::Directed, Kind::Bipartite] {
-        let network = cpu.load(&network(kind, 300, 5)).unwrap();
+        let network = load(&cpu, &network(kind, 300, 5));
         let (counts, adjacency) = (start(&cpu, &network, k, 0.2), dense(cpu.adjacency(&network)));
         let plain = plain_counts(&cpu, &counts);
         let (nodes, sources) = (plain.nrows(), network.outline.types[0].clone());
