@@ -262,7 +262,10 @@ fn the_manuals_commands_run() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let pages = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut ran = 0;
-    for page in pages.chain([root.join("README.md")]) {
+    for page in pages
+        .filter(|page| page.extension().is_some_and(|ending| ending == "md"))
+        .chain([root.join("README.md")])
+    {
         let (desk, text) = (Desk::new(), fs::read_to_string(&page).unwrap());
         let blocks = text
             .split("```sh\n")

@@ -86,6 +86,19 @@ impl Counts {
         Ok(copy)
     }
 
+    /// The counts as a block, in `room` if there is one of the right shape.
+    pub(super) fn to_dense(&self, room: Option<Block>) -> Result<Block> {
+        let mut block = room.map_or_else(|| Block::zeros(self.first.len(), self.k), Ok)?;
+        let stride = block.stride;
+        block.values.par_chunks_mut(stride).with_min_len(CHUNK).enumerate().for_each(
+            |(row, values)| {
+                values.fill(0.0);
+                self.visit(row, |community, count| values[community] = count);
+            },
+        );
+        Ok(block)
+    }
+
     /// A writer for each chunk of rows, which replaces what they held.
     pub(super) fn writers(&mut self) -> impl IndexedParallelIterator<Item = ChunkWriter<'_>> {
         self.first.par_chunks_mut(CHUNK).zip(&mut self.overflow).map(|(first, overflow)| {

@@ -11,11 +11,10 @@ use pulp::{Simd, WithSimd};
 
 use super::Inputs;
 use super::lanes::{ln, load, pack, store, unpack};
-use crate::backend::cpu::counts::{ChunkWriter, GROUP, Group, Slot};
-use crate::backend::cpu::prefetch;
+use super::spread::{LOOKAHEAD, Spread, spread_dense};
 
-/// How many edges ahead a neighbour's counts are fetched.
-const LOOKAHEAD: usize = 32;
+use crate::backend::cpu::counts::{ChunkWriter, Slot};
+use crate::backend::cpu::prefetch;
 
 /// A count is kept only if it exceeds this many discounts.
 const LEAST_KEPT: f32 = 1.5;
@@ -175,41 +174,14 @@ impl<S: Simd, const ALL: bool, const OTHERS: usize> Star<S, ALL, OTHERS> {
         other: usize,
         count: usize,
     ) -> usize {
-        let offers = inputs.offers;
-        let first = &*offers.first;
-        // Without links, a directed graph's two leaves for a node both offer its plain counts.
-        let row_of = |leaf: u32| (leaf as usize).min((leaf as usize).wrapping_sub(first.len()));
-        let mut spread = Spread {
-            tile: cast_slice_mut(&mut self.tiles[other]),
-            listed: &mut self.listed,
-            candidates: &mut self.candidates,
-            count,
-        };
-        // Longer rows wait in a queue, since a branch on each row's length could not be predicted.
-        let (mut queue, mut waiting) = ([(0, 0, 0); 16], 0);
-        for (lane, entry) in edges.enumerate() {
-            if let Some(&ahead) = columns.get(entry + LOOKAHEAD) {
-                prefetch(first.as_ptr().wrapping_add(row_of(ahead)));
-            }
-            if let Some(&ahead) = columns.get(entry + LOOKAHEAD / 2) {
-                offers.prefetch_next(row_of(ahead), first[row_of(ahead)].next);
-            }
-            let row = row_of(columns[entry]);
-            let group = &first[row];
-            spread.add::<S, ALL>(group, lane);
-            queue[waiting % 16] = (lane as u32, row as u32, group.next);
-            waiting += usize::from(group.next != 0);
+        if let (true, Some(dense)) = (ALL, inputs.dense) {
+            spread_dense(self.simd, dense, columns, edges, &mut self.tiles[other][1..]);
+            return count;
         }
-        while waiting > 0 {
-            for index in 0..std::mem::take(&mut waiting) {
-                let (lane, row, next) = queue[index % 16];
-                let group = offers.follow(row as usize, next);
-                spread.add::<S, ALL>(group, lane as usize);
-                queue[waiting % 16] = (lane, row, group.next);
-                waiting += usize::from(group.next != 0);
-            }
-        }
-        spread.count
+        let tile = cast_slice_mut(&mut self.tiles[other]);
+        let spread =
+            Spread { tile, listed: &mut self.listed, candidates: &mut self.candidates, count };
+        spread.sparse::<S, ALL>(inputs.offers, columns, edges)
     }
 
     /// Turns the tile into unnormalised shares, and returns what scales them to the edges' weights.
@@ -365,32 +337,4 @@ fn affinity<S: Simd>(
         simd.mul_add_e_f32s(a, simd.splat_f32s(inverse_size), p),
         simd.mul_f32s(a, q),
     )
-}
-
-/// The parts of a [`Star`] that the neighbours' counts are spread over, each with room for every slot.
-struct Spread<'a> {
-    tile: &'a mut [f32],
-    listed: &'a mut [u8],
-    candidates: &'a mut [Slot],
-    count: usize,
-}
-
-impl Spread<'_> {
-    /// Padding goes to slot 0 like any count, which spares another branch.
-    #[inline(always)]
-    fn add<S: Simd, const ALL: bool>(&mut self, group: &Group, lane: usize) {
-        for at in 0..GROUP {
-            let slot = usize::from(group.slots[at]);
-            // SAFETY: no slot of a `Counts` exceeds its k, the arrays have k + 1 places, and slots
-            // 1 to k are each listed at most once.
-            unsafe {
-                *self.tile.get_unchecked_mut(slot * S::F32_LANES + lane) = group.counts[at];
-                if !ALL {
-                    *self.candidates.get_unchecked_mut(self.count) = slot as Slot;
-                    self.count +=
-                        usize::from(1 - std::mem::replace(self.listed.get_unchecked_mut(slot), 1));
-                }
-            }
-        }
-    }
 }

@@ -6,12 +6,41 @@ use pulp::{MemMask, Simd};
 /// The bits of a packed share that hold its slot.
 const SLOT_BITS: u32 = 0xFFFF;
 
+#[inline(always)]
+fn lane_numbers<S: Simd>() -> S::u32s {
+    const LANES: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+    bytemuck::pod_read_unaligned(cast_slice(&LANES[..S::U32_LANES]))
+}
+
 /// The lanes below `length`. pulp's own partial loads call out of line, which costs a tenth of a sweep.
 #[inline(always)]
 fn first_lanes<S: Simd>(simd: S, length: usize) -> MemMask<S::m32s> {
-    const LANES: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-    let lanes = bytemuck::pod_read_unaligned(cast_slice(&LANES[..S::U32_LANES]));
-    MemMask::new(simd.less_than_u32s(lanes, simd.splat_u32s(length as u32)))
+    MemMask::new(simd.less_than_u32s(lane_numbers::<S>(), simd.splat_u32s(length as u32)))
+}
+
+/// Transposes the square made of as many of `rows` as a vector has lanes.
+#[inline(always)]
+pub(super) fn transpose<S: Simd>(simd: S, rows: &mut [S::f32s; 16]) {
+    swap_blocks::<S, 8>(simd, rows);
+    swap_blocks::<S, 4>(simd, rows);
+    swap_blocks::<S, 2>(simd, rows);
+    swap_blocks::<S, 1>(simd, rows);
+}
+
+/// Within each square of twice `SIDE`, swaps the two blocks off the diagonal.
+#[inline(always)]
+fn swap_blocks<S: Simd, const SIDE: usize>(simd: S, rows: &mut [S::f32s; 16]) {
+    let is_left = simd.equal_u32s(
+        simd.and_u32s(lane_numbers::<S>(), simd.splat_u32s(SIDE as u32)),
+        simd.splat_u32s(0),
+    );
+    for pair in 0..if SIDE < S::F32_LANES { S::F32_LANES / 2 } else { 0 } {
+        let row = pair / SIDE * 2 * SIDE + pair % SIDE;
+        let (upper, lower) = (rows[row], rows[row + SIDE]);
+        rows[row] = simd.select_f32s(is_left, upper, simd.rotate_right_f32s(lower, SIDE));
+        rows[row + SIDE] =
+            simd.select_f32s(is_left, simd.rotate_right_f32s(upper, S::F32_LANES - SIDE), lower);
+    }
 }
 
 /// Up to a vector of `values`, then zeros.

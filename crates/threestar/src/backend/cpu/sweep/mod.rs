@@ -3,16 +3,20 @@
 
 mod kernel;
 mod lanes;
+mod spread;
 
 use rayon::prelude::*;
 
-use super::block::CHUNK;
+use super::block::{Block, CHUNK};
 use super::buffer::Buffer;
 use super::network::CpuNetwork;
 use super::{Counts, Cpu};
 use crate::Result;
 use crate::backend::{SweepRules, SweepTally};
 use crate::threads::split_rows;
+
+/// Following one group of a chain costs about as much as reading this many dense counts.
+const DENSE_PER_GROUP: f64 = 32.0;
 
 /// For each end of each edge, its two largest shares of the last sweep: the upper half of the
 /// share's f32, above its community's slot. The rest of an edge is too thin to need leaving out.
@@ -21,12 +25,18 @@ pub struct EdgeMemory {
     shares: [Buffer<u32>; 2],
     /// The counts of two sweeps ago, whose room the next sweep writes into.
     spare: Option<Counts>,
+    /// Room for the offers as dense rows, once they have been needed.
+    dense: Option<Block>,
 }
 
 impl EdgeMemory {
     pub(super) fn new(network: &CpuNetwork) -> Result<Self> {
         let ends = network.adjacency.pattern.columns.len();
-        Ok(Self { shares: [Buffer::zeroed(ends)?, Buffer::zeroed(ends)?], spare: None })
+        Ok(Self {
+            shares: [Buffer::zeroed(ends)?, Buffer::zeroed(ends)?],
+            spare: None,
+            dense: None,
+        })
     }
 }
 
@@ -35,6 +45,8 @@ struct Inputs<'a> {
     network: &'a CpuNetwork,
     counts: &'a Counts,
     offers: &'a Counts,
+    /// The offers again, where their rows are so long that dense ones are quicker to read.
+    dense: Option<&'a Block>,
     rules: &'a SweepRules,
     /// For each slot, one over the community's size, and its echo.
     factors: Vec<[f32; 2]>,
@@ -47,8 +59,9 @@ impl Inputs<'_> {
     fn fills_tiles(&self, lanes: usize) -> bool {
         let pattern = &self.network.adjacency.pattern;
         let edges = (pattern.columns.len() as f64 / pattern.height() as f64).min(lanes as f64);
-        edges * (self.network.outline.kind.ends() - 1) as f64 * self.groups * 4.0
-            >= self.counts.k as f64
+        self.dense.is_some()
+            || edges * (self.network.outline.kind.ends() - 1) as f64 * self.groups * 4.0
+                >= self.counts.k as f64
     }
 }
 
@@ -70,7 +83,12 @@ pub(super) fn sweep(
         rules.sizes.iter().enumerate().map(|(community, size)| [1.0 / size, echo(community)]);
     let factors = std::iter::once([0.0; 2]).chain(factors).collect();
     let offers = offers.as_ref().unwrap_or(counts);
-    let inputs = Inputs { network, counts, offers, rules, factors, groups: offers.mean_groups() };
+    let groups = offers.mean_groups();
+    let is_dense = groups > 1.5 && groups * DENSE_PER_GROUP >= counts.k as f64;
+    let room = memory.dense.take().filter(|block| block.rows == offers.first.len());
+    memory.dense = is_dense.then(|| offers.to_dense(room)).transpose()?;
+    let inputs =
+        Inputs { network, counts, offers, dense: memory.dense.as_ref(), rules, factors, groups };
 
     let mut next =
         memory.spare.take().map_or_else(|| Counts::empty(pattern.height(), counts.k), Ok)?;
