@@ -29,9 +29,11 @@
 pub mod backend;
 mod decompose;
 mod error;
+mod findings;
 mod fit;
 mod folksonomy;
 pub mod generate;
+mod graph;
 mod islands;
 pub mod measure;
 mod model;
@@ -47,7 +49,8 @@ mod threads;
 mod whiten;
 
 pub use error::{Error, Result};
-pub use fit::{Findings, find_communities, fit};
+pub use findings::Findings;
+pub use fit::{find_communities, fit};
 pub use folksonomy::Purity;
 pub use model::{Community, Membership, Model, ModelParts, Rate};
 pub use network::{Cleaning, Edge, Ids, Kind, Network, NetworkBuilder, Tidying, fold_tag};

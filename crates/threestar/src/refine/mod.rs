@@ -52,15 +52,20 @@ pub struct Learned {
     pub log_lift: f64,
 }
 
-/// Refines `counts`, and returns them with the structure that fits them.
+/// Counts, and the structure that fits them.
+pub(crate) struct Fitted<B: Backend> {
+    pub counts: B::Counts,
+    pub structure: Structure,
+    pub learned: Option<Learned>,
+}
+
 pub(crate) fn refine<B: Backend>(
     backend: &B,
     network: &B::Network,
-    counts: B::Counts,
-    structure: Structure,
+    Fitted { counts, structure, .. }: Fitted<B>,
     options: &Options,
     observer: &dyn Observer,
-) -> Result<(B::Counts, Structure, Learned)> {
+) -> Result<Fitted<B>> {
     let most = options.sweeps.unwrap_or(MOST_SWEEPS);
     let mut run = Run::new(backend, network, counts, structure)?;
     if run.structure.linking_across() > 0 {
@@ -86,7 +91,7 @@ pub(crate) fn refine<B: Backend>(
         priors: run.rules.priors,
         background: run.rules.background,
     };
-    Ok((run.counts, run.structure, learned))
+    Ok(Fitted { counts: run.counts, structure: run.structure, learned: Some(learned) })
 }
 
 /// A refinement under way.

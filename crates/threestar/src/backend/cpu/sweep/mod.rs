@@ -85,13 +85,16 @@ pub(super) fn sweep(
     let offers = offers.as_ref().unwrap_or(counts);
     let groups = offers.mean_groups();
     let is_dense = groups > 1.5 && groups * DENSE_PER_GROUP >= counts.k as f64;
-    let room = memory.dense.take().filter(|block| block.rows == offers.first.len());
+    let room = memory
+        .dense
+        .take()
+        .filter(|block| (block.rows, block.columns) == (offers.first.len(), offers.k));
     memory.dense = is_dense.then(|| offers.to_dense(room)).transpose()?;
     let inputs =
         Inputs { network, counts, offers, dense: memory.dense.as_ref(), rules, factors, groups };
 
-    let mut next =
-        memory.spare.take().map_or_else(|| Counts::empty(pattern.height(), counts.k), Ok)?;
+    let spare = memory.spare.take().filter(|spare| spare.k == counts.k);
+    let mut next = spare.map_or_else(|| Counts::empty(pattern.height(), counts.k), Ok)?;
     let [largest, second] =
         memory.shares.each_mut().map(|shares| split_rows(shares, &pattern.offsets, CHUNK));
     let tallies = next.writers().zip(largest).zip(second).enumerate().map(

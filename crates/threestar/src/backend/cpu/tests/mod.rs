@@ -12,10 +12,10 @@ use crate::backend::{Blocks, Key};
 use crate::{Kind, Network, NetworkBuilder, Options};
 
 fn backends() -> Vec<Cpu<'static>> {
-    let mut archs = vec![Arch::Scalar, Arch::new()];
+    let archs = [Arch::Scalar, Arch::new()].into_iter();
     #[cfg(target_arch = "x86_64")]
-    archs.extend(pulp::x86::V3::try_new().map(Arch::V3));
-    archs.into_iter().map(|arch| Cpu { arch, observer: &() }).collect()
+    let archs = archs.chain(pulp::x86::V3::try_new().map(Arch::V3));
+    archs.map(|arch| Cpu { arch, observer: &() }).collect()
 }
 
 /// Weighted, with a hub, and with degrees from 0 to well over a vector.
