@@ -3,7 +3,6 @@
 use faer::Mat;
 
 use crate::backend::Backend;
-use crate::decompose::decompose;
 use crate::fit::{Scores, read_off_rule};
 use crate::small::best_pairing;
 use crate::stars::Stars;
@@ -27,9 +26,8 @@ pub(crate) fn scores<B: Backend>(
             }
             Method::Paper => whiten::split(backend, &stars, None, options, observer),
         }?;
-        observer.stage(Stage::Decompose);
-        let eigenpairs = decompose(&whitened.tensor, options, observer)?;
-        whitened.scores(backend, &eigenpairs).map(Some)
+
+        whitened.scores(backend, options, observer).map(Some)
     };
     let kind = backend.outline(network).kind;
     if kind != Kind::Bipartite {

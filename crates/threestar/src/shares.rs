@@ -1,5 +1,7 @@
 //! Sparse node-by-community weights on the host.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use crate::threads::offsets;
@@ -103,10 +105,17 @@ impl Shares {
 
     /// Each community's total weight.
     pub fn totals(&self) -> Vec<f64> {
+        self.totals_of(0..self.node_count())
+    }
+
+    /// Each community's total weight among `nodes`.
+    pub(crate) fn totals_of(&self, nodes: Range<usize>) -> Vec<f64> {
         let mut totals = vec![0.0; self.k];
-        self.entries
-            .iter()
-            .for_each(|&(community, weight)| totals[community as usize] += f64::from(weight));
+        for &(community, weight) in
+            &self.entries[self.offsets[nodes.start]..self.offsets[nodes.end]]
+        {
+            totals[community as usize] += f64::from(weight);
+        }
         totals
     }
 

@@ -59,11 +59,7 @@ pub(crate) fn undo_connectivity(
         rescale(row, total(own));
     });
     let pairs = [USER, TAG].map(|side| {
-        let mut weights = vec![0.0; k];
-        rows(&undone, &types[side])
-            .concat()
-            .into_iter()
-            .for_each(|(c, count)| weights[c as usize] += f64::from(count));
+        let weights = undone.totals_of(types[side].clone());
         let pairs = (0..k * k)
             .map(|pair| (pair / k, pair % k))
             .map(|(c, d)| (c as u32, d as u32, weights[c] * corners[side][(c, d)]));
@@ -129,24 +125,22 @@ fn purest_corners(rows: &[&[(u32, f32)]], k: usize) -> Mat<f64> {
 /// node, and least squares of 1 / degree on the counts' proportions finds them. Real nodes differ
 /// in activity too, so the offers are kept only as far as they explain the degrees.
 fn offers(rows: &[&[(u32, f32)]], k: usize) -> Col<f64> {
-    let mean = rows.iter().map(|row| 1.0 / total(row)).sum::<f64>() / rows.len() as f64;
-    let target = |row: &[(u32, f32)]| 1.0 / total(row) / mean - 1.0;
-    let proportions = |row: &[(u32, f32)]| {
-        row.iter()
-            .map(|&(c, count)| (c as usize, f64::from(count) / total(row)))
-            .collect::<Vec<_>>()
-    };
+    let totals: Vec<f64> = rows.iter().map(|row| total(row)).collect();
+    let mean = totals.iter().map(|total| 1.0 / total).sum::<f64>() / rows.len() as f64;
     let (mut gram, mut moments) = (Mat::<f64>::zeros(k, k), Col::<f64>::zeros(k));
-    for row in rows {
-        let parts = proportions(row);
+    let mut squares = 1e-12;
+    for (row, total) in rows.iter().zip(totals) {
+        let target = 1.0 / total / mean - 1.0;
+        let parts: Vec<_> =
+            row.iter().map(|&(c, count)| (c as usize, f64::from(count) / total)).collect();
+        squares += target * target;
         for &(c, part) in &parts {
-            moments[c] += part * target(row);
+            moments[c] += part * target;
             parts.iter().for_each(|&(d, other)| gram[(c, d)] += part * other);
         }
     }
     let deviations = (gram + Mat::<f64>::identity(k, k) * 1e-9).partial_piv_lu().solve(&moments);
-    let explained = moments.transpose() * &deviations
-        / rows.iter().map(|row| target(row).powi(2)).fold(1e-12, |sum, square| sum + square);
+    let explained = moments.transpose() * &deviations / squares;
     Col::from_fn(k, |c| 1.0 / (1.0 + explained * deviations[c]).max(0.05))
 }
 

@@ -13,13 +13,12 @@ pub(crate) use connectivity::undo_connectivity;
 pub use rank_test::Purity;
 
 use crate::backend::Backend;
-use crate::decompose::decompose;
 use crate::fit::Scores;
 use crate::network::{RESOURCE, TAG, USER};
 use crate::small::Eigen;
 use crate::stars::{Stars, list};
 use crate::whiten::{self, Pooled, column};
-use crate::{Error, Method, Observer, Options, Result, Stage};
+use crate::{Error, Method, Observer, Options, Result};
 
 /// With fewer pure resources than this for each community, the tensor is taken over all.
 const LEAST_PURE: usize = 3;
@@ -84,9 +83,8 @@ pub(crate) fn scores<B: Backend>(
         let scales = pooled.scales.clone();
         (pooled.whiten(options)?, purity, scales)
     };
-    observer.stage(Stage::Decompose);
-    let eigenpairs = decompose(&whitened.tensor, options, observer)?;
-    let scores = whitened.scores(backend, &eigenpairs)?;
+
+    let scores = whitened.scores(backend, options, observer)?;
 
     let [users, tags] = marginals.0.map(|marginal| {
         (!options.refines()).then(|| regress(backend, &marginal, &scores, &scales)).transpose()

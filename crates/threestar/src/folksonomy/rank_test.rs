@@ -7,6 +7,7 @@ use faer::Mat;
 
 use super::Marginals;
 use crate::backend::{Backend, Key};
+use crate::network::{TAG, USER};
 use crate::small::{orthonormaliser, random_orthogonal};
 use crate::stars::{Stars, list};
 use crate::whiten::{Pooled, column, regularisers, singular_directions};
@@ -60,20 +61,15 @@ pub(super) fn through_marginals<B: Backend>(
     let (degrees, scales, k) = (pooled.degrees.clone(), pooled.scales.clone(), options.k);
     let (stars, noise) = pooled.orthonormal()?;
     // Bases in which each marginal is white, so that the communities are nearly orthogonal.
-    let bases = marginals.0.each_ref().map(|marginal| {
-        let leaf_scales = regularisers(&backend.row_sums(&backend.transpose(marginal)?, 1)?);
-        let scaled = backend.scale(
-            marginal,
-            &scales,
-            &leaf_scales.iter().map(|scale| scale * scale).collect::<Vec<_>>(),
-        )?;
-        let basis = backend.times(&backend.transpose(&scaled)?, stars)?;
-        let squares: Vec<f32> = scales.iter().map(|scale| scale * scale).collect();
-        let gram =
-            backend.gram(&backend.times(marginal, &basis)?, Some(&column(backend, &squares)?))?;
+    let squares = |scales: &[f32]| scales.iter().map(|scale| scale * scale).collect::<Vec<_>>();
+    let star_weights = column(backend, &squares(&scales))?;
+    let [users, tags] = marginals.0.each_ref().map(|marginal| {
+        let transposed = backend.transpose(marginal)?;
+        let leaf_weights = squares(&regularisers(&backend.row_sums(&transposed, 1)?));
+        let basis = backend.times(&backend.scale(&transposed, &leaf_weights, &scales)?, stars)?;
+        let gram = backend.gram(&backend.times(marginal, &basis)?, Some(&star_weights))?;
         narrowed(backend, basis, gram, options)
     });
-    let [users, tags] = bases;
 
     let (key, rate) = (
         Key::new(options.seed, "cores"),
@@ -129,16 +125,17 @@ pub(super) fn published<B: Backend>(
     let mut order = list(0..resources);
     Key::new(options.seed, "halves").shuffle(&mut order);
     let halves = order.split_at(resources / 2);
+    let transposed =
+        [backend.transpose(&marginals.0[USER])?, backend.transpose(&marginals.0[TAG])?];
     let mut singular = vec![[0.0; 2]; resources];
     for (tested, other) in [halves, (halves.1, halves.0)] {
         let mut mask = vec![0.0; resources];
         other.iter().for_each(|&resource| mask[resource as usize] = 1.0);
         let masked = backend.scale(stars.matrix(), &mask, &vec![1.0; pairs])?;
         // With G = A Σ M' for the other half, a star g projects to G' A (Σ^-1 M' g).
-        let (masked, directions) = singular_directions(backend, masked, options, observer)?;
-        let coefficients = backend.times(&masked, &directions)?;
-        let [users, tags] = marginals.0.each_ref().map(|marginal| {
-            let basis = backend.times(&backend.transpose(marginal)?, &coefficients)?;
+        let (coefficients, directions) = singular_directions(backend, masked, options, observer)?;
+        let [users, tags] = transposed.each_ref().map(|marginal| {
+            let basis = backend.times(marginal, &coefficients)?;
             let gram = backend.gram(&basis, None)?;
             narrowed(backend, basis, gram, options)
         });

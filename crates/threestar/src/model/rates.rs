@@ -11,13 +11,8 @@ const LEAST_LINKS: f64 = 0.005;
 /// The rates that give each list of `pairs` its part of the edges' total `weight`.
 pub(super) fn rates(model: &Model, pairs: &[Vec<(u32, u32, f64)>], weight: f64) -> Vec<Rate> {
     let k = model.k();
-    let masses = (0..model.ids.len()).map(|side| {
-        let mut masses = vec![0.0; k];
-        let shares = model.nodes_of(side).flat_map(|node| model.shares.row(node));
-        shares.for_each(|&(community, share)| masses[community as usize] += f64::from(share));
-        masses
-    });
-    let masses: Vec<Vec<f64>> = masses.collect();
+    let masses: Vec<_> =
+        (0..model.ids.len()).map(|side| model.shares.totals_of(model.nodes_of(side))).collect();
     // An undirected edge counts for the pair of nodes in both orders.
     let weight = if model.kind == Kind::Graph { 2.0 * weight } else { weight };
 

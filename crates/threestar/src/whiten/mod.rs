@@ -10,13 +10,13 @@ pub(crate) use pooled::{Pooled, regularisers};
 pub(crate) use split::{singular_directions, split};
 
 use crate::backend::Blocks;
-use crate::decompose::{Eigenpairs, StarTensor};
+use crate::decompose::{StarTensor, decompose};
 use crate::small::Eigen;
-use crate::{Error, Result};
+use crate::{Error, Observer, Options, Result, Stage};
 
 /// Whitened stars, and their third moment.
 pub(crate) struct Whitened<'a, B: Blocks> {
-    pub tensor: StarTensor<'a, B>,
+    tensor: StarTensor<'a, B>,
     /// Each centre's whitened star, up to a positive factor.
     stars: B::Block,
     /// The mean star, if the read-off is to be scaled by it rather than by the eigenvalues.
@@ -24,8 +24,15 @@ pub(crate) struct Whitened<'a, B: Blocks> {
 }
 
 impl<B: Blocks> Whitened<'_, B> {
-    /// Each centre's estimated shares, up to a positive factor.
-    pub fn scores(mut self, backend: &B, eigen: &Eigenpairs) -> Result<B::Block> {
+    /// Decomposes the tensor, and gives each centre's estimated shares up to a positive factor.
+    pub fn scores(
+        mut self,
+        backend: &B,
+        options: &Options,
+        observer: &dyn Observer,
+    ) -> Result<B::Block> {
+        observer.stage(Stage::Decompose);
+        let eigen = decompose(&self.tensor, options, observer)?;
         // Both are the root of the community's size.
         let scale = Col::from_fn(eigen.values.len(), |j| match &self.mean {
             Some(mean) => (mean.transpose() * eigen.vectors.col(j)).abs(),

@@ -106,13 +106,13 @@ fn partition<B: Backend>(stars: &Stars<B>, key: Key) -> (Vec<u32>, [Vec<u32>; 3]
     )
 }
 
-/// Hands `matrix` back with its top k right singular vectors, each over its singular value.
+/// The top k left singular vectors of `matrix`, and the right ones, each over its singular value.
 pub(crate) fn singular_directions<B: Products>(
     backend: &B,
     matrix: B::Sparse,
     options: &Options,
     observer: &dyn Observer,
-) -> Result<(B::Sparse, B::Block)> {
+) -> Result<(B::Block, B::Block)> {
     let (rows, columns) = backend.sparse_shape(&matrix);
     require_rank(rows.min(columns), options.k)?;
     let view = View::<B> { transposed: backend.transpose(&matrix)?, rows: matrix };
@@ -125,7 +125,7 @@ pub(crate) fn singular_directions<B: Products>(
         observer,
     )?
     .0;
-    Ok((view.rows, directions))
+    Ok((backend.times(&view.rows, &directions)?, directions))
 }
 
 /// U and V, where V U' is the rank-k pseudo-inverse of the sum over X of b c', by a randomised SVD.
