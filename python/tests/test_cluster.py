@@ -65,9 +65,12 @@ def test_a_frame_gives_the_answer_of_one_machine(client, kind):
     assert_same(threestar.fit(frame, kind=kind, client=client), threestar.fit(edges, kind=kind))
 
 
-def test_groups_of_a_recursive_fit_are_tasks(client):
-    edges = threestar.generate_mmsb(6000, 150, alpha0=0.05, degree=30).edges
-    assert_same(threestar.fit(edges, k=150, client=client), threestar.fit(edges, k=150))
+def test_local_moves_run_on_the_workers(client):
+    edges = threestar.generate_lfr(27_000, mixing=0.2).edges
+    found, expected = threestar.fit(edges, client=client), threestar.fit(edges)
+    assert_same(found, expected)
+    assert found.summary["start"] == "moves"
+    assert found.summary["levels"] == expected.summary["levels"]
 
 
 def test_workers_read_and_write_parquet(client):

@@ -1,6 +1,6 @@
 """Overlapping communities in graphs and tagging data, by tensor methods.
 
->>> model = threestar.fit("edges.csv", k=20)
+>>> model = threestar.fit("edges.csv")
 >>> model.communities()
 """
 
@@ -23,7 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._estimator import CommunityTransformer as CommunityTransformer
     from ._fit import fit, inspect, load
-    from ._measure import Planted, evaluate, generate_mmsb, generate_mmsf
+    from ._measure import Planted, evaluate, generate_lfr, generate_mmsb, generate_mmsf
     from ._model import Model
     from ._table import Table
 else:
@@ -34,6 +34,7 @@ else:
         "load": "._fit",
         "Planted": "._measure",
         "evaluate": "._measure",
+        "generate_lfr": "._measure",
         "generate_mmsb": "._measure",
         "generate_mmsf": "._measure",
         "Model": "._model",
@@ -68,6 +69,7 @@ __all__ = [
     "__version__",
     "evaluate",
     "fit",
+    "generate_lfr",
     "generate_mmsb",
     "generate_mmsf",
     "inspect",

@@ -31,6 +31,7 @@ class CommunityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         n_components: int | None = None,
         *,
         kind: Literal["graph", "directed", "bipartite"] | None = None,
+        start: Literal["auto", "tensor", "moves"] = "auto",
         method: Literal["default", "paper"] = "default",
         solver: Literal["joint", "power", "stgd"] | None = None,
         alpha0: float | None = None,
@@ -41,6 +42,7 @@ class CommunityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
     ) -> None:
         self.n_components = n_components
         self.kind = kind
+        self.start = start
         self.method = method
         self.solver = solver
         self.alpha0 = alpha0
@@ -56,6 +58,7 @@ class CommunityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
             matrix,
             self.n_components,
             kind=self.kind or ("graph" if is_symmetric(matrix) else "bipartite"),
+            start=self.start,
             method=self.method,
             solver=self.solver,
             alpha0=self.alpha0,

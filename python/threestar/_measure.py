@@ -39,7 +39,7 @@ def evaluate(
     """Scores found communities against known ones, as `threestar evaluate --json` does.
 
     Each side is a model; a path; a list of sets of nodes; or a table with the columns node and
-    community, and perhaps type and weight.
+    community, and perhaps type, weight and member.
     """
     with job() as work:
         scores = _native.evaluate(work, (_cover(found), _cover(truth)), type, (p_value, fdr), pairs)
@@ -59,7 +59,7 @@ def _cover(communities: Any) -> _native._Cover:
     ]
 
 
-def _shares(frame: Frame) -> list[tuple[str, str, str, float | None]]:
+def _shares(frame: Frame) -> list[_native._ShareRow]:
     places = {name.casefold(): place for place, name in enumerate(frame.header or [])}
     if not {"node", "community"} <= places.keys():
         raise InputError("a table of communities needs the columns node and community")
@@ -67,14 +67,17 @@ def _shares(frame: Frame) -> list[tuple[str, str, str, float | None]]:
     def texts(name: str) -> list[str]:
         return list(map(text_of, frame.ids(places[name]).array().tolist()))
 
+    def numbers(name: str, kind: type) -> list[Any]:
+        if name not in places:
+            return [None] * len(nodes)
+        return list(np.asarray(frame.columns[places[name]], float).astype(kind).tolist())
+
     nodes, communities = texts("node"), texts("community")
     types = texts("type") if "type" in places else [""] * len(nodes)
-    weights = [None] * len(nodes)
-    if "weight" in places:
-        weights = np.asarray(frame.columns[places["weight"]], float).tolist()
+    weights, members = numbers("weight", float), numbers("member", bool)
     # A model's own table has -1 for a node about which nothing is known.
     communities = ["" if community == "-1" else community for community in communities]
-    return list(zip(types, nodes, communities, weights, strict=True))
+    return list(zip(types, nodes, communities, weights, members, strict=True))
 
 
 def generate_mmsb(
@@ -93,7 +96,7 @@ def generate_mmsb(
     seed: int = 0,
 ) -> Planted:
     """A graph from the mixed-membership stochastic block model, as `threestar generate mmsb`."""
-    return _generate(False, locals())
+    return _generate("mmsb", locals())
 
 
 def generate_mmsf(
@@ -116,11 +119,29 @@ def generate_mmsf(
     """Triples from the mixed-membership stochastic folksonomy, as `threestar generate mmsf`."""
     settings = dict(locals())
     nodes = [settings.pop(name) for name in ("users", "tags", "resources")]
-    return _generate(True, {**settings, "nodes": nodes})
+    return _generate("mmsf", {**settings, "nodes": nodes})
 
 
-def _generate(is_folksonomy: bool, settings: Mapping[str, object]) -> Planted:
+def generate_lfr(
+    nodes: int = 1000,
+    *,
+    mixing: float | None = None,
+    overlap: float | None = None,
+    memberships: int | None = None,
+    degree: float | None = None,
+    max_degree: int | None = None,
+    degree_exponent: float | None = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
+    size_exponent: float | None = None,
+    seed: int = 0,
+) -> Planted:
+    """A graph from the LFR benchmark, as `threestar generate lfr`."""
+    return _generate("lfr", locals())
+
+
+def _generate(model: str, settings: Mapping[str, object]) -> Planted:
     changes = {name: value for name, value in settings.items() if value is not None}
     with job() as work:
-        tables = _native.generate(work, is_folksonomy, json.dumps(changes, default=np.generic.item))
+        tables = _native.generate(work, model, json.dumps(changes, default=np.generic.item))
     return Planted(*map(table_of, tables))

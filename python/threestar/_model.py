@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class Model(Memberships):
     """Every node's shares in the communities. `threestar.fit` and `threestar.load` make one.
 
-    A model never changes: `update` and `cut` return a new one.
+    A model never changes: `update`, `cut` and `split` return a new one.
     """
 
     def __init__(self, native: _native.Model, id_types: list[IdTypes], threads: int | None) -> None:
@@ -145,10 +145,16 @@ class Model(Memberships):
         return Model(updated, id_types, self._threads)
 
     def cut(self, k: int | None = None, *, threshold: float | None = None) -> Model:
-        """The model at another level of its hierarchy, or with another least share for a member."""
+        """The model at another level, or with another least share for a member."""
         with self._job() as work:
             cut = self._native.cut(work, None if k is None else _count(k, "k"), threshold)
         return Model(cut, self._id_types, self._threads)
+
+    def split(self, community: int | str, k: int | None = None) -> Model:
+        """The model with one community's finer parts in its place; the rest keep their numbers."""
+        with self._job() as work:
+            parts = self._native.split(work, str(community), None if k is None else _count(k, "k"))
+        return Model(parts, self._id_types, self._threads)
 
     def save(self, folder: Path) -> None:
         """Writes the folder that the command writes. Ids other than integers are saved as text."""

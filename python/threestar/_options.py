@@ -35,12 +35,13 @@ class ReadOptions(TypedDict, total=False):
 class FitOptions(ReadOptions, total=False):
     """How to read the data, and how to fit them."""
 
+    start: Literal["auto", "tensor", "moves"]
     method: Literal["default", "paper"]
     solver: Literal["joint", "power", "stgd"] | None
     alpha0: float | None
     refine: bool | None
     no_refine: bool
-    threshold: float
+    threshold: float | None
     floor: float | None
     sweeps: int | None
     iterations: int | None

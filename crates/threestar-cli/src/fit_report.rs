@@ -4,13 +4,16 @@ use std::path::Path;
 
 use indicatif::HumanCount;
 use serde_json::Value;
-use threestar::Model;
 use threestar::views::Views;
+use threestar::{Model, Start};
 
 use crate::console::{counted, shortened};
 use crate::model_text;
 
 const COMMUNITIES_SHOWN: usize = 10;
+
+pub(crate) const BY_CHANCE: &str =
+    "This is the best split, but with so few edges chance could have made it.";
 
 /// What the rank test found, and what followed from it.
 fn purity_lines(model: &Model) -> Vec<String> {
@@ -22,6 +25,9 @@ fn purity_lines(model: &Model) -> Vec<String> {
         counted(pure.iter().sum(), "pure resource", "pure resources"),
         HumanCount(purity.pure.len() as u64)
     )];
+    if model.levels.start != Start::Tensor {
+        return lines;
+    }
     if !purity.sufficient {
         lines[0].push_str(" They do not cover every community well enough, so the tensor was taken over all resources.");
     }
@@ -39,22 +45,49 @@ fn purity_lines(model: &Model) -> Vec<String> {
     lines
 }
 
-/// Why there are this many communities, if the fit chose, and what other levels there are.
-fn number_line(model: &Model) -> Option<String> {
-    let finest = model.hierarchy.finest();
-    let levels =
-        format!("`threestar cut -k N` gives other levels, up to {}.", HumanCount(finest as u64));
-    match (model.options.k, model.spectrum.above_threshold()) {
-        _ if model.has_structure() == Some(false) => Some(
+/// Why there are this many communities, and what other levels there are.
+fn level_lines(model: &Model) -> Vec<String> {
+    if model.k() == 1 && model.has_structure() == Some(false) {
+        return vec![
             "The network has no community structure: nothing in it stands out from chance."
                 .to_owned(),
-        ),
-        _ if finest > model.k() => Some(format!("They hold finer ones: {levels}")),
-        (None, Some(above)) if above == model.k() => Some(format!(
-            "The number is from the data: {above} eigenvalues stand out from what chance would give."
-        )),
-        _ => None,
+        ];
     }
+    let mut lines =
+        Vec::from_iter((model.has_structure() == Some(false)).then(|| BY_CHANCE.to_owned()));
+    if model.levels.start == Start::Tensor
+        && model.options.k.is_none()
+        && model.spectrum.above_threshold() == Some(model.k())
+    {
+        lines.push(format!(
+            "The number is from the data: {} eigenvalues stand out from what chance would give.",
+            model.k()
+        ));
+    }
+    if model.levels.offered.iter().any(|offer| offer.k != model.k()) {
+        let offers = model
+            .levels
+            .offered
+            .iter()
+            .map(|offer| format!("{} ({:.2})", offer.k, offer.stability));
+        lines.push(format!(
+            "Levels worth a look, with their stability: {}.",
+            Vec::from_iter(offers).join(", ")
+        ));
+    }
+    if model.finest() > model.k() || model.levels.offered.len() > 1 {
+        let (coarsest, finest) = (model.hierarchy.coarsest(), model.finest());
+        lines.push(format!("`threestar cut -k N` gives any level from {coarsest} to {finest}."));
+    }
+    lines
+}
+
+/// Where the shares were written.
+pub(crate) fn shares_lines(folder: &Path) -> [String; 2] {
+    [
+        String::new(),
+        format!("Every node's shares are in {}", folder.join("memberships.tsv").display()),
+    ]
 }
 
 /// The closing summary.
@@ -73,7 +106,7 @@ pub(crate) fn closing(model: &Model, summary: &Value, folder: Option<&Path>) -> 
         counted(count("overlapping_nodes"), "node", "nodes"),
         100.0 * count("overlapping_nodes") as f64 / model.node_count() as f64,
     )];
-    lines.extend(number_line(model));
+    lines.extend(level_lines(model));
     if let Some(asked) = model.options.k.filter(|&asked| model.k() < asked) {
         lines.push(format!(
             "The data hold fewer than the {asked} asked for: the others were left with no member."
@@ -105,11 +138,6 @@ pub(crate) fn closing(model: &Model, summary: &Value, folder: Option<&Path>) -> 
         counted(held.edges, "edge", "edges"), held.auc, held.auc_blended
     )));
     lines.extend(model_text::overview(model, &Views::new(model), COMMUNITIES_SHOWN));
-    if let Some(folder) = folder {
-        lines.extend([
-            String::new(),
-            format!("Every node's shares are in {}", folder.join("memberships.tsv").display()),
-        ]);
-    }
+    lines.extend(folder.into_iter().flat_map(shares_lines));
     lines
 }

@@ -22,7 +22,7 @@ use threestar_io::Error;
 pub use allocator::Allocator;
 use commands::{
     assign, cut, demo, evaluate, export, fit, generate, inspect, predict, report, selftest, show,
-    suggest, update,
+    split, suggest, update,
 };
 use console::Console;
 pub use hardware::{Engine, Hardware};
@@ -67,8 +67,10 @@ enum Command {
     Update(Box<update::Arguments>),
     /// Write a result for Gephi, SNAP, data frames or spreadsheets
     Export(export::Arguments),
-    /// Take another level of a result's hierarchy, or another threshold, without fitting again
+    /// Take another level of a result, or another threshold, without fitting again
     Cut(cut::Arguments),
+    /// Put one community's finer parts in its place; the others keep their numbers
+    Split(split::Arguments),
     /// Score found communities against known ones
     Evaluate(evaluate::Arguments),
     /// Make a network with known communities
@@ -103,6 +105,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Update(arguments) => update::run(*arguments, &console),
         Command::Export(arguments) => export::run(arguments, &console),
         Command::Cut(arguments) => cut::run(arguments, &console),
+        Command::Split(arguments) => split::run(arguments, &console),
         Command::Evaluate(arguments) => evaluate::run(arguments, &console),
         Command::Selftest(hardware) => selftest::run(hardware, &console),
         Command::Generate(model) => generate::run(model, &console),

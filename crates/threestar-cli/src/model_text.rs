@@ -1,10 +1,13 @@
 //! A model's views, as lines for a person.
 
 use indicatif::HumanCount;
-use threestar::views::{CommunityView, Named, NodeView, Views};
+use threestar::views::{CommunityView, Heading, Named, NodeView, Part, Views};
 use threestar::{Kind, Model};
 
 use crate::console::{counted, percent, shortened};
+
+/// A hub can be a member of thousands.
+const MEMBERSHIPS_SHOWN: usize = 6;
 
 /// A node's label, with its type if there are several.
 pub(crate) fn name(model: &Model, name: &Named) -> String {
@@ -12,44 +15,61 @@ pub(crate) fn name(model: &Model, name: &Named) -> String {
     shortened(name.label, 40) + &side
 }
 
-/// The `count` largest communities, and the strongest bridges.
-pub(crate) fn overview(model: &Model, views: &Views, count: usize) -> Vec<String> {
-    let mut lines =
-        vec![String::new(), "community    members  links inside  top members".to_owned()];
+/// A row for each of the `headings`, which are the first of so many `in_all`.
+pub(crate) fn table(
+    model: &Model,
+    headings: impl Iterator<Item = Heading>,
+    in_all: usize,
+) -> Vec<String> {
+    let mut lines = vec![
+        String::new(),
+        "community    members  links inside  stability  top members".to_owned(),
+    ];
     let resources = (model.kind == Kind::Folksonomy).then(|| model.leaders(2, 3));
-    for heading in views.headings().take(count) {
-        let (number, size) =
-            (heading.community, HumanCount(heading.measures.size as u64).to_string());
+    let mut left = in_all;
+    for Heading { community, label, measures } in headings {
         lines.push(format!(
-            "{number:>9}  {size:>9}  {:>12}  {}",
-            percent(heading.measures.internal),
-            shortened(&heading.label, 70)
+            "{community:>9}  {:>9}  {:>12}  {:>9}  {}",
+            HumanCount(measures.size as u64).to_string(),
+            percent(measures.internal),
+            measures.stability.map_or(String::new(), |stability| format!("{stability:.2}")),
+            shortened(&label, 60)
         ));
         if let Some(resources) = &resources {
             let names: Vec<&str> =
-                resources[number].iter().map(|&resource| model.label(resource)).collect();
-            lines.push(format!("{:38}{}", "", shortened(&names.join("; "), 68)));
+                resources[community].iter().map(|&resource| model.label(resource)).collect();
+            lines.push(format!("{:49}{}", "", shortened(&names.join("; "), 58)));
         }
+        left -= 1;
     }
-    if model.k() > count {
-        lines.push(format!("{:>9}  and {} more", "", HumanCount((model.k() - count) as u64)));
+    if left > 0 {
+        lines.push(format!("{:>9}  and {} more", "", HumanCount(left as u64)));
     }
+    lines
+}
+
+/// The `count` largest communities, and the strongest bridges.
+pub(crate) fn overview(model: &Model, views: &Views, count: usize) -> Vec<String> {
+    let mut lines = table(model, views.headings().take(count), model.k());
     let bridges = views.bridges(5);
     lines.extend(
         bridges.first().into_iter().flat_map(|_| [String::new(), "Strongest bridges:".to_owned()]),
     );
-    lines.extend(
-        bridges.iter().map(|node| format!("  {}: {}", name(model, &node.name), memberships(node))),
-    );
+    for node in &bridges {
+        let shares = memberships(node, |share| {
+            format!("{} in {}", percent(f64::from(share.weight)), share.community)
+        });
+        lines.push(format!("  {}: {}", name(model, &node.name), shares.join(", ")));
+    }
     lines
 }
 
-fn memberships(node: &NodeView) -> String {
-    let shares = node.shares.iter().filter(|share| share.member);
-    Vec::from_iter(
-        shares.map(|share| format!("{} in {}", percent(f64::from(share.weight)), share.community)),
-    )
-    .join(", ")
+/// What `describe` makes of a node's first memberships, and then how many more it has.
+fn memberships(node: &NodeView, describe: impl Fn(&Part) -> String) -> Vec<String> {
+    let members = Vec::from_iter(node.shares.iter().filter(|share| share.member));
+    let (shown, rest) = members.split_at(members.len().min(MEMBERSHIPS_SHOWN));
+    let more = rest.first().map(|_| format!("and {} more", HumanCount(rest.len() as u64)));
+    shown.iter().map(|share| describe(share)).chain(more).collect()
 }
 
 pub(crate) fn bridges(model: &Model, nodes: &[NodeView]) -> Vec<String> {
@@ -57,16 +77,15 @@ pub(crate) fn bridges(model: &Model, nodes: &[NodeView]) -> Vec<String> {
         return vec!["No node is a member of more than one community.".to_owned()];
     }
     let line = |node: &NodeView| {
-        let shares = node.shares.iter().filter(|share| share.member).map(|share| {
+        let shares = memberships(node, |share| {
             format!(
-                "\n{:23}{:>4} in {}: {}",
-                "",
+                "{:>4} in {}: {}",
                 percent(f64::from(share.weight)),
                 share.community,
                 shortened(&share.label, 60)
             )
         });
-        let shares = String::from_iter(shares);
+        let shares = String::from_iter(shares.iter().map(|share| format!("\n{:23}{share}", "")));
         format!(
             "{:>10.2}  {:>7}  {}{shares}",
             node.bridgeness.unwrap_or(0.0),
@@ -91,6 +110,9 @@ pub(crate) fn community(view: &CommunityView) -> Vec<String> {
             " {} of its links stay inside, {lift:.1} times what chance would give. Its conductance is {conductance:.2}.",
             percent(measures.internal)
         );
+    }
+    if let Some(stability) = measures.stability {
+        lines[1] += &format!(" Its stability is {stability:.2}.");
     }
     for members in view.members.chunk_by(|a, b| a.name.node_type == b.name.node_type) {
         lines.extend([String::new(), format!("share   degree  {}", members[0].name.node_type)]);
@@ -132,6 +154,9 @@ pub(crate) fn node(model: &Model, view: &NodeView) -> Vec<String> {
     lines[0] += &view.bridgeness.map_or(" and no community.".to_owned(), |value| {
         format!(" and a bridgeness of {value:.2}.")
     });
+    if let Some(confidence) = view.confidence {
+        lines[0] += &format!(" The confidence in its main community is {confidence:.2}.");
+    }
     for share in &view.shares {
         let role = if share.member { "member of" } else { "in" };
         lines.extend([

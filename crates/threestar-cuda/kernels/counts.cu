@@ -19,6 +19,7 @@ struct Cursor {
 
     __device__ u32 community() const { return at < end ? at->community : NO_COMMUNITY; }
     __device__ float take(u32 wanted) { return community() == wanted ? (at++)->count : 0.0f; }
+    __device__ Cursor unless_longer(u64 most) const { return (u64)(end - at) > most ? Cursor{} : *this; }
 };
 
 struct Counts {
@@ -85,13 +86,14 @@ KERNEL(read_off, Tile<float> scores, u64 first_node, const float *weights, float
 }
 
 // For each leaf, its counts carried through the links. `partners` has a row for each direction and community.
-KERNEL(make_offers, Counts counts, Counts partners, u64 k, Writer writer) {
+KERNEL(make_offers, Counts counts, Counts partners, u64 k, u64 most_counts, Writer writer) {
     THREAD(leaf);
     const u64 first = leaf / counts.rows * k;
+    const Cursor all = counts.of(leaf).unless_longer(most_counts);
     u64 most = 0;
-    for (Cursor own = counts.of(leaf); own.at < own.end; own.at++) most += partners.heads[first + own.at->community].length;
+    for (Cursor own = all; own.at < own.end; own.at++) most += partners.heads[first + own.at->community].length;
     const Draft draft = writer.open(leaf, most, 0);
-    for (Cursor own = counts.of(leaf); draft.entries && own.at < own.end; own.at++) {
+    for (Cursor own = all; draft.entries && own.at < own.end; own.at++) {
         for (Cursor to = partners.of(first + own.at->community); to.at < to.end; to.at++) {
             draft.add(to.at->community, to.at->count * own.at->count);
         }

@@ -11,18 +11,20 @@ struct Rules {
     // For each type of node: its prior, and those of an edge's other ends.
     float priors[3][3];
     float background, discount;
+    // `MOST_COUNTS`.
+    u64 most_counts;
 };
 
 // A cell has a slot, which is a community plus one, above a sum in fixed point.
-const u32 SUM_BITS = 48;
-const float WHOLE_WEIGHT = 70368744177664.0f;  // 2^46
+const u32 SUM_BITS = 34;
+const float WHOLE_WEIGHT = 8589934592.0f;  // 2^33
 
 struct Table {
     u64 start, cells;
 };
 
 __device__ inline Cursor offered(const Counts &offers, const Rules &rules, u64 leaf) {
-    return rules.muted && rules.muted[leaf] ? Cursor{} : offers.of(leaf);
+    return rules.muted && rules.muted[leaf] ? Cursor{} : offers.of(leaf).unless_longer(rules.most_counts);
 }
 
 // A table has a cell for each community, or two for each count that can reach its node.
@@ -52,8 +54,8 @@ __device__ inline void add_to_table(u64 *cells, u32 size, u32 community, u64 amo
     }
 }
 
-// An edge remembers a share as the upper half of its f32, above its slot.
-__device__ inline u32 pack(u32 slot, float share) { return (__float_as_uint(share) & 0xFFFF0000u) | slot; }
+// An edge remembers a share as the upper half of its f32, above the lower half of its slot.
+__device__ inline u32 pack(u32 slot, float share) { return (__float_as_uint(share) & 0xFFFF0000u) | (slot & 0xFFFF); }
 __device__ inline float share_of(u32 packed) { return __uint_as_float(packed & 0xFFFF0000u); }
 
 __device__ inline float affinity(float a, float b, float p, float q, float inverse_size) {
@@ -70,11 +72,12 @@ KERNEL(share_edges, Rows network, Counts counts, Counts offers, Rules rules, u32
 
     // Calls `visit` with each community of any end, the ends' counts without the edge, and the unnormalised share.
     const auto for_each_share = [&](auto visit) {
-        Cursor owns = counts.of(node), others = offered(offers, rules, network.columns[entry]);
+        Cursor owns = counts.of(node).unless_longer(rules.most_counts), others = offered(offers, rules, network.columns[entry]);
         Cursor thirds = network.thirds ? offered(offers, rules, network.thirds[entry]) : Cursor{};
         for (u32 c; (c = min(owns.community(), min(others.community(), thirds.community()))) != NO_COMMUNITY;) {
             const float inverse_size = rules.factors[2 * c], echo = rules.factors[2 * c + 1];
-            const float left_out = (last & 0xFFFF) == c + 1 ? share_of(last) : (next & 0xFFFF) == c + 1 ? share_of(next) : 0.0f;
+            const u32 slot = (c + 1) & 0xFFFF;
+            const float left_out = (last & 0xFFFF) == slot ? share_of(last) : (next & 0xFFFF) == slot ? share_of(next) : 0.0f;
             const float own = fmaxf(owns.take(c) - left_out, 0.0f), other = fmaxf(fmaf(-echo, left_out, others.take(c)), 0.0f);
             const float third = fmaxf(thirds.take(c) - left_out, 0.0f);
             const float both = network.thirds ? affinity(other, third, first_prior, third_prior, inverse_size) : other;
@@ -98,8 +101,8 @@ KERNEL(share_edges, Rows network, Counts counts, Counts offers, Rules rules, u32
         if (share > 0) add_to_table(cells + table.start, table.cells, c, (u64)(share * scale * unit));
     });
     // Packing rounds down twice, by 0.3% each time on average.
-    memory[2 * entry] = pack(largest & 0xFFFF, share_of(largest) * (scale * 1.006f));
-    memory[2 * entry + 1] = pack(second & 0xFFFF, share_of(second) * (scale * 1.006f));
+    memory[2 * entry] = pack(largest, share_of(largest) * (scale * 1.006f));
+    memory[2 * entry + 1] = pack(second, share_of(second) * (scale * 1.006f));
     tally.add(index, 0, weight);
     tally.add(index, 1, scale * background);
     tally.add(index, 2, weight * logf((structure + background) / chance));

@@ -41,7 +41,7 @@ pub use libraries::search_in;
 pub struct Settings {
     /// The most bytes of the device's memory; by default, nine tenths of what is free.
     pub memory: Option<u64>,
-    /// Whether to work in tiny partitions, and to fit even small groups on the device. It lets small tests reach all the code.
+    /// Whether to work in tiny partitions. It lets small tests reach all the code.
     pub cramped: bool,
 }
 

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use threestar::backend::cpu::{CpuNetwork, Part};
-use threestar::backend::{Networks, Outline, PartCounts, PartJob, Parts, Products};
-use threestar::{Kind, Network, Observer, Options, Result, Shares};
+use threestar::backend::cpu::{CpuGraph, CpuNetwork};
+use threestar::backend::{Members, Networks, Outline, Products};
+use threestar::{Kind, Network, Options, Result};
 
 use crate::Gpu;
 use crate::memory::Buffer;
@@ -12,9 +12,6 @@ use crate::products::{Mirror, Pass, Sparse};
 
 /// What must be on the device for each node, when its counts are as sparse as usual.
 const BYTES_PER_NODE: usize = 256;
-
-/// A group with fewer edges is done sooner by a core than its kernels could be launched.
-const LEAST_EDGES: usize = 200_000;
 
 /// A network, on the host and on the device.
 pub struct GpuNetwork {
@@ -57,6 +54,8 @@ impl Gpu<'_> {
 
 impl Networks for Gpu<'_> {
     type Network = GpuNetwork;
+    /// Local moves run on the host.
+    type Graph = CpuGraph;
 
     fn load(&self, network: &Network, options: &Options) -> Result<GpuNetwork> {
         self.adopt(self.cpu.load(network, options)?)
@@ -73,31 +72,12 @@ impl Networks for Gpu<'_> {
     fn components(&self, network: &GpuNetwork) -> Result<Vec<u32>> {
         self.cpu.components(&network.host)
     }
-}
 
-impl Parts for Gpu<'_> {
-    fn fit_parts(
-        &self,
-        network: &GpuNetwork,
-        counts: &Shares,
-        job: &PartJob,
-        progress: &dyn Observer,
-    ) -> Result<Vec<PartCounts>> {
-        let parts = self.cpu.divide(&network.host, counts)?;
-        let is_large = |part: &Part| {
-            self.cpu.outline(&part.network).edges
-                >= if self.device.cramped { 100 } else { LEAST_EDGES }
-        };
-        let (large, small): (Vec<_>, Vec<_>) = parts.into_iter().partition(is_large);
-        let (communities, count) =
-            (Vec::from_iter(small.iter().map(|part| part.community)), large.len() + small.len());
-        let mut found: Vec<_> =
-            communities.into_iter().zip(self.cpu.fit_each(small, job, &())?).collect();
-        for Part { community, network, nodes } in large {
-            progress.step(found.len(), count);
-            found.push((community, (nodes, job.run(self, &self.adopt(network)?, community)?)));
-        }
-        found.sort_by_key(|part| part.0);
-        Ok(found.into_iter().map(|part| part.1).collect())
+    fn pieces(&self, network: &GpuNetwork, members: &Members) -> Result<Vec<u32>> {
+        self.cpu.pieces(&network.host, members)
+    }
+
+    fn graph(&self, network: &GpuNetwork, is_weighted: bool) -> Result<CpuGraph> {
+        self.cpu.graph(&network.host, is_weighted)
     }
 }

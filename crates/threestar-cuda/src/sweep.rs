@@ -1,7 +1,7 @@
 //! The refinement on the device.
 
 use bytemuck::{Pod, Zeroable};
-use threestar::backend::{Cohesion, Links, ReadOff, SweepRules, SweepTally, Sweeps};
+use threestar::backend::{Cohesion, Links, MOST_COUNTS, ReadOff, SweepRules, SweepTally, Sweeps};
 use threestar::{Result, Shares};
 
 use crate::blocks::Block;
@@ -27,6 +27,7 @@ struct Rules {
     priors: [[f32; 3]; 3],
     background: f32,
     discount: f32,
+    most_counts: usize,
 }
 
 /// What a sweep reads and writes.
@@ -52,6 +53,7 @@ impl Gpu<'_> {
                     counts.argument(),
                     partners.argument(),
                     k,
+                    MOST_COUNTS,
                     writer
                 )
             )
@@ -188,6 +190,7 @@ impl Sweeps for Gpu<'_> {
                 }),
                 background: rules.background,
                 discount: rules.discount,
+                most_counts: MOST_COUNTS,
             },
         };
         let sums = self.sums(9, network.total, |tally| {

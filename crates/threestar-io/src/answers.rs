@@ -150,11 +150,7 @@ fn for_known<Q, A>(
 }
 
 /// A memberships table for the new nodes of `edges`, with their evidence.
-pub fn assignment_table<'a>(
-    model: &'a Model,
-    edges: &'a Network,
-    assignment: &'a Assignment,
-) -> Sheet<'a> {
+pub fn assignment_table<'a>(edges: &'a Network, assignment: &'a Assignment) -> Sheet<'a> {
     let columns = [
         ("type", Text),
         ("node", Node),
@@ -174,7 +170,7 @@ pub fn assignment_table<'a>(
         if shares.row(node).is_empty() {
             emit(row![names[node].0, id, Cell::Empty, Cell::Empty, false, 0.0, is_thin]);
         }
-        let members = shares.members(node, model.options.threshold).len();
+        let members = shares.members(node, assignment.least_shares[node].into()).len();
         for (rank, &(community, weight)) in shares.row(node).iter().enumerate() {
             emit(row![names[node].0, id, community, weight, rank < members, evidence, is_thin]);
         }

@@ -57,6 +57,9 @@ impl Comparison {
     }
 }
 
+/// A row of [`Communities::Shares`].
+pub type ShareRow = (String, String, String, Option<f32>, Option<bool>);
+
 /// Where some communities are.
 #[derive(Debug, Clone, Copy)]
 pub enum Communities<'a> {
@@ -66,8 +69,9 @@ pub enum Communities<'a> {
     Model(&'a Model),
     /// In a list of each one's members.
     Sets(&'a [Vec<String>]),
-    /// In rows of a type, which may be empty, a node, a community and perhaps a share.
-    Shares(&'a [(String, String, String, Option<f32>)]),
+    /// In rows of a type, which may be empty, a node, a community, and perhaps a share and whether it
+    /// makes a member.
+    Shares(&'a [ShareRow]),
 }
 
 /// Puts found and true communities side by side, keeping the nodes of `node_type` if given.
@@ -179,10 +183,17 @@ impl Listing {
             }
             Communities::Shares(rows) => {
                 listing.has_weights = rows.iter().any(|row| row.3.is_some());
-                for (own, id, community, weight) in rows {
+                listing.has_members = rows.iter().any(|row| row.4.is_some());
+                for (own, id, community, weight, member) in rows {
                     if own.is_empty() || is_wanted(own) {
                         let own = if own.is_empty() { 0 } else { number(&mut listing.types, own) };
-                        listing.add(own, id, community, weight.unwrap_or(1.0), true);
+                        listing.add(
+                            own,
+                            id,
+                            community,
+                            weight.unwrap_or(1.0),
+                            member.unwrap_or(true),
+                        );
                     }
                 }
             }

@@ -34,7 +34,7 @@ mod table;
 mod text;
 
 pub use answers::{Queries, Wish, assignment_table};
-pub use covers::{Communities, Comparison, compare};
+pub use covers::{Communities, Comparison, ShareRow, compare};
 pub use error::{Error, Result};
 pub use export::{Export, export};
 pub use file::replace_file;

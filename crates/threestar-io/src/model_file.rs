@@ -1,20 +1,22 @@
 //! The model file.
 
+use std::borrow::Cow;
 use std::io;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use threestar::{
-    Community, Hierarchy, Holdout, Ids, Kind, Learned, Model, ModelParts, Options, Purity, Rate,
-    Shares, Spectrum, Step, WeightScale,
+    Agreement, Community, Hierarchy, Holdout, Ids, Kind, Learned, Level, Levels, MEMBER_THRESHOLD,
+    Model, ModelParts, Offer, Options, Partition, Purity, Rate, Shares, Spectrum, Start, Step,
+    WeightScale,
 };
 
 use crate::arrays::{Arrays, Decoded, Stored, map_file};
 use crate::{Error, Result};
 
 /// The version of the model format that is written. Every earlier one can be read.
-pub const MODEL_FORMAT: u32 = 2;
+pub const MODEL_FORMAT: u32 = 3;
 
 pub(crate) const MODEL_FILE: &str = "model.safetensors";
 
@@ -30,6 +32,18 @@ struct Metadata {
     weight_scale: Option<WeightScale>,
     /// Whether a folksonomy's pure resources were sufficient, and the rank test's thresholds.
     rank_test: Option<(bool, Option<[f64; 2]>)>,
+    /// Formats 1 and 2 have none.
+    levels: Option<LevelNotes>,
+}
+
+/// All of [`Levels`] but its arrays.
+#[derive(Serialize, Deserialize)]
+struct LevelNotes {
+    start: Start,
+    beats_chance: bool,
+    offered: Vec<Offer>,
+    /// The stability and the mixing of each kept level.
+    kept: Vec<[f64; 2]>,
 }
 
 pub(crate) fn write_model(path: &Path, model: &Model) -> io::Result<()> {
@@ -74,6 +88,20 @@ fn arrays(model: &Model) -> Arrays<'_> {
     arrays.add("steps.from", steps.iter().map(|step| step.from));
     arrays.add("steps.into", steps.iter().map(|step| step.into.unwrap_or(step.from)));
     arrays.add("steps.lift", steps.iter().map(|step| step.lift));
+    for (at, level) in model.levels.kept.iter().enumerate() {
+        arrays.add_slice(&format!("levels.{at}.community"), Cow::from(&level.partition.labels));
+        arrays.add_slice(&format!("levels.{at}.agreement"), Cow::from(&level.agreement.nodes));
+        arrays
+            .add_slice(&format!("levels.{at}.stability"), Cow::from(&level.agreement.communities));
+    }
+    if let Some(agreement) = &model.agreement {
+        arrays.add_slice("nodes.agreement", Cow::from(agreement));
+    }
+    arrays.add_slice("nodes.least_share", Cow::from(&model.least_shares));
+    arrays.add(
+        "communities.stability",
+        model.communities.iter().map(|community| community.stability.unwrap_or(f64::NAN)),
+    );
     arrays.add("nodes.degree", model.degrees.iter().copied());
     arrays.add("nodes.strength", model.strengths.iter().copied());
     arrays.add("nodes.evidence", model.evidence.iter().copied());
@@ -107,6 +135,12 @@ fn metadata(model: &Model) -> Metadata {
         holdout: model.holdout,
         weight_scale: model.weight_scale,
         rank_test: model.purity.as_ref().map(|purity| (purity.sufficient, purity.thresholds)),
+        levels: Some(LevelNotes {
+            start: model.levels.start,
+            beats_chance: model.levels.beats_chance,
+            offered: model.levels.offered.clone(),
+            kept: model.levels.kept.iter().map(|level| [level.stability, level.mixing]).collect(),
+        }),
     }
 }
 
@@ -123,8 +157,17 @@ pub fn parse_model(path: &Path, bytes: &[u8]) -> Result<Model> {
 }
 
 fn decode(file: &Stored, json: Value) -> Decoded<Model> {
-    let Metadata { format, kind, options, learned, spectrum, holdout, weight_scale, rank_test } =
-        serde_json::from_value(json)?;
+    let Metadata {
+        format,
+        kind,
+        options,
+        learned,
+        spectrum,
+        holdout,
+        weight_scale,
+        rank_test,
+        levels,
+    } = serde_json::from_value(json)?;
 
     let texts = |group: &str| {
         kind.types()
@@ -139,9 +182,11 @@ fn decode(file: &Stored, json: Value) -> Decoded<Model> {
     let sizes = file.array::<u64>("communities.size")?;
     let measure = |name: &str| file.beside::<f64>(&format!("communities.{name}"), sizes.len());
     let (masses, internals, lifts) = (measure("mass")?, measure("internal")?, measure("lift")?);
-    // Format 1 has no conductance and no hierarchy.
-    let conductances =
-        if format > 1 { measure("conductance")? } else { vec![f64::NAN; sizes.len()] };
+    // Format 1 has no conductance and no hierarchy, and format 2 no stability.
+    let since = |first: u32, name: &str| {
+        if format >= first { measure(name) } else { Ok(vec![f64::NAN; sizes.len()]) }
+    };
+    let (conductances, stabilities) = (since(2, "conductance")?, since(3, "stability")?);
     let known = |value: f64| (!value.is_nan()).then_some(value);
     let community = |c: usize| Community {
         size: sizes[c] as usize,
@@ -149,6 +194,7 @@ fn decode(file: &Stored, json: Value) -> Decoded<Model> {
         internal: known(internals[c]),
         lift: known(lifts[c]),
         conductance: known(conductances[c]),
+        stability: known(stabilities[c]),
     };
     let hierarchy = if format > 1 { file.hierarchy()? } else { Hierarchy::flat(sizes.len()) };
 
@@ -162,7 +208,18 @@ fn decode(file: &Stored, json: Value) -> Decoded<Model> {
         target: targets[at],
         rate: rates[at],
     };
+    let degrees = file.array("nodes.degree")?;
+    let least_shares = match format {
+        ..3 => vec![options.threshold.unwrap_or(MEMBER_THRESHOLD) as f32; degrees.len()],
+        _ => file.array("nodes.least_share")?,
+    };
     Ok(Model::try_from(ModelParts {
+        least_shares,
+        agreement: file
+            .has("nodes.agreement")
+            .then(|| file.array("nodes.agreement"))
+            .transpose()?,
+        levels: levels.map_or(Ok(Levels::of_tensor()), |notes| file.levels(notes))?,
         kind,
         ids: texts("ids")?,
         labels: texts("labels")?,
@@ -171,7 +228,7 @@ fn decode(file: &Stored, json: Value) -> Decoded<Model> {
         spectrum,
         holdout,
         weight_scale,
-        degrees: file.array("nodes.degree")?,
+        degrees,
         strengths: file.array("nodes.strength")?,
         evidence: file.array("nodes.evidence")?,
         communities: (0..sizes.len()).map(community).collect(),
@@ -206,6 +263,26 @@ impl Stored<'_> {
             steps: (0..lifts.len()).map(step).collect(),
             leaf_of: self.array("communities.leaf")?,
         })
+    }
+
+    fn levels(
+        &self,
+        LevelNotes { start, beats_chance, offered, kept }: LevelNotes,
+    ) -> Decoded<Levels> {
+        let level = |(at, [stability, mixing]): (usize, [f64; 2])| {
+            let name = |array: &str| format!("levels.{at}.{array}");
+            let agreement = Agreement {
+                communities: self.array(&name("stability"))?,
+                nodes: self.array(&name("agreement"))?,
+            };
+            let partition = Partition {
+                labels: self.array(&name("community"))?,
+                k: agreement.communities.len(),
+            };
+            Ok(Level { partition, agreement, stability, mixing }.into())
+        };
+        let kept = kept.into_iter().enumerate().map(level).collect::<Decoded<_>>()?;
+        Ok(Levels { start, beats_chance, offered, kept })
     }
 
     fn texts(&self, name: &str) -> Decoded<Ids> {

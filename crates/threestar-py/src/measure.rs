@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
-use threestar::generate::{Mmsb, Mmsf};
+use threestar::generate::{Lfr, Mmsb, Mmsf};
 use threestar::measure::Significance;
-use threestar_io::{Communities, compare, planted_tables};
+use threestar_io::{Communities, ShareRow, compare, planted_tables};
 
 use crate::errors::bad_option;
 use crate::job::Job;
@@ -17,7 +19,7 @@ use crate::tables::Columns;
 pub(crate) enum Cover {
     Model(Py<Model>),
     File(PathBuf),
-    Shares(Vec<(String, String, String, Option<f32>)>),
+    Shares(Vec<ShareRow>),
     Sets(Vec<Vec<String>>),
 }
 
@@ -58,19 +60,28 @@ pub(crate) fn evaluate(
 pub(crate) fn generate(
     py: Python,
     job: &Job,
-    is_folksonomy: bool,
+    model: &str,
     changes: &str,
 ) -> PyResult<(Columns, Columns)> {
-    let mut settings =
-        if is_folksonomy { json!(Mmsf::new([0; 3], 0)) } else { json!(Mmsb::new(0, 0)) };
     let changes: Map<String, Value> = serde_json::from_str(changes).map_err(bad_option)?;
-    changes.into_iter().for_each(|(name, value)| settings[name] = value);
     job.run(py, || {
-        let invalid = |cause: serde_json::Error| threestar::Error::InvalidOption(cause.to_string());
-        let planted = match is_folksonomy {
-            true => serde_json::from_value::<Mmsf>(settings).map_err(invalid)?.sample(job)?,
-            false => serde_json::from_value::<Mmsb>(settings).map_err(invalid)?.sample(job)?,
+        let planted = match model {
+            "lfr" => changed(Lfr::new(0), changes)?.sample(job)?,
+            "mmsf" => changed(Mmsf::new([0; 3], 0), changes)?.sample(job)?,
+            _ => changed(Mmsb::new(0, 0), changes)?.sample(job)?,
         };
         Ok(planted_tables(&planted).each_ref().map(Columns::from).into())
     })
+}
+
+fn changed<T: Serialize + DeserializeOwned>(
+    defaults: T,
+    changes: Map<String, Value>,
+) -> threestar::Result<T> {
+    let mut settings = json!(defaults);
+    for (name, value) in changes {
+        settings[name] = value;
+    }
+    serde_json::from_value(settings)
+        .map_err(|cause| threestar::Error::InvalidOption(cause.to_string()))
 }

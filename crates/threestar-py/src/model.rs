@@ -263,11 +263,7 @@ impl Model {
     fn assign(&self, py: Python, job: &Job, edges: &Edges) -> PyResult<Columns> {
         let edges = &edges.0.network;
         job.run(py, || {
-            Ok(Columns::from(&io::assignment_table(
-                &self.model,
-                edges,
-                &self.model.assign(edges, job)?,
-            )))
+            Ok(Columns::from(&io::assignment_table(edges, &self.model.assign(edges, job)?)))
         })
     }
 
@@ -294,6 +290,14 @@ impl Model {
     ) -> PyResult<Self> {
         job.run(py, || {
             let model = self.model.cut(k, threshold, self.network.as_deref(), job)?;
+            Ok(Self::new(model, self.network.clone(), self.record.clone(), job))
+        })
+    }
+
+    fn split(&self, py: Python, job: &Job, community: &str, k: Option<usize>) -> PyResult<Self> {
+        job.run(py, || {
+            let community = Views::new(&self.model).find_community(community)?;
+            let model = self.model.split(community, k, self.network()?, job)?;
             Ok(Self::new(model, self.network.clone(), self.record.clone(), job))
         })
     }

@@ -27,9 +27,9 @@ const colour = (community) => PALETTE[community] ?? `hsl(${(community * 137.508)
 const communityLabel = (community) => data.communities[community]?.label ?? "";
 
 function nodeAt(place) {
-  const [side, id, label, degree, ...rest] = data.nodes[place];
+  const [side, id, label, degree, confidence, memberships, ...rest] = data.nodes[place];
   const shares = range(rest.length / 2).map((at) => ({ community: rest[2 * at], share: rest[2 * at + 1] / 1000 }));
-  return { place, side, type: data.types[side], id, label: label || id, degree, shares };
+  return { place, side, type: data.types[side], id, label: label || id, degree, confidence, memberships, shares };
 }
 
 const dot = (community) => html("span", { class: "dot", style: `background:${colour(community)}` });

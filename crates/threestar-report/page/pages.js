@@ -13,11 +13,11 @@ const partOf = (shown, all, things) => (shown < all ? ` The ${count(shown)} larg
 function communityTable(communities) {
   const others = isFolksonomy ? SIDES.slice(1) : [];
   const row = (community) => {
-    const [internal, lift, conductance] = data.communities[community].quality;
+    const [internal, lift, conductance, stability] = data.communities[community].quality;
     const leaders = others.map((side) => membersOf(community, side).slice(0, 3).map((node, at) => [at ? ", " : "", nodeLink(node)]));
-    return [communityLink(community), ...leaders, count(data.sizes[community]), percent(internal), digits(lift), conductance?.toFixed(2) ?? ""];
+    return [communityLink(community), ...leaders, count(data.sizes[community]), percent(internal), digits(lift), conductance?.toFixed(2) ?? "", stability?.toFixed(2) ?? ""];
   };
-  const header = [isFolksonomy ? "Tags" : "Community", ...others.map((side) => PLURALS[data.types[side]]), "Members", "Links inside", "Lift", "Conductance"];
+  const header = [isFolksonomy ? "Tags" : "Community", ...others.map((side) => PLURALS[data.types[side]]), "Members", "Links inside", "Lift", "Conductance", "Stability"];
   return table(header, communities.map(row), 1 + others.length);
 }
 
@@ -39,9 +39,10 @@ function evidence() {
   const above = values.filter((value) => value > threshold).length;
   const sentences = [
     data.kGiven ? `The number, ${count(data.k)}, was asked for.` : "The number was chosen from the data.",
-    data.structure === false && "The network has no community structure.",
+    data.structure === false && (data.k === 1 ? "The network has no community structure." : "With so few edges, chance could have made this split."),
     threshold !== null && `${above} of the top ${values.length} eigenvalues stand out from what chance would give. Those below the line are rough.`,
-    data.finest > data.k && `Splitting found ${count(data.finest)} finer communities, which were merged to this level.`,
+    data.start === "moves" && data.k > 1 && "The communities were started from local moves, not from these eigenvalues.",
+    data.offered.length > 1 && `Levels worth a look, with their stability: ${data.offered.map(([k, stability]) => `${k} (${stability.toFixed(2)})`).join(", ")}.`,
     data.holdout && `On ${count(data.holdout.edges)} edges held out, the communities have an AUC of ${data.holdout.auc.toFixed(3)}.`,
   ];
   return section("The evidence for k", sentences.filter(Boolean).join(" "), values.length > 0 && spectrum());
@@ -71,7 +72,7 @@ function overview() {
     ]),
     section("Map of communities", `Area is the number of members. Lines are shared members and links.${partOf(MAPPED, data.k, "communities")}`, communityMap(range(MAPPED))),
     section("Overlap", sampleNote(), pieNetwork()),
-    wide(section("The largest communities", "A real community keeps its links inside, far more than chance would (lift), and has a low conductance.",
+    wide(section("The largest communities", "A real community keeps its links inside, far more than chance would (lift), has a low conductance, and comes back under another seed (stability).",
       communityTable(range(Math.min(12, data.communities.length))), data.k > 12 && more("#communities", `All ${count(data.communities.length)} communities`))),
     isFolksonomy
       ? [heat("Connectivity of users", 0, "from a row's user to a column's resource"), heat("Connectivity of tags", 1, "from a row's tag to a column's resource")]
@@ -97,13 +98,13 @@ function communitiesPage(first = 0) {
 
 function communityPage(community) {
   if (!data.communities[community]) return wide(section(`Community ${community}`, "It is not among those that this page holds."));
-  const { label, ties, quality: [internal, lift, conductance] } = data.communities[community];
+  const { label, ties, quality: [internal, lift, conductance, stability] } = data.communities[community];
   const lists = SIDES.map((side) => nodeTable(PLURALS[data.types[side]], membersOf(community, side)));
   const members = section("Top members", "Those with much evidence in this community, and little elsewhere.", html("div", { class: "columns" }, lists));
   const parent = data.branches[community][0];
   return [
     html("h1", {}, dot(community), html("small", {}, `${community} `), html("bdi", {}, label)),
-    figures([[count(data.sizes[community]), "members"], [percent(internal), "of links inside"], [digits(lift), "times chance"], [conductance?.toFixed(2), "conductance"]]),
+    figures([[count(data.sizes[community]), "members"], [percent(internal), "of links inside"], [digits(lift), "times chance"], [conductance?.toFixed(2), "conductance"], [stability?.toFixed(2), "stability"]]),
     lists.length > 1 ? wide(members) : members,
     section("Neighbours", ties.length ? "The communities that it is most tied to." : "It has no tie to another community.",
       ties.length > 0 && [
@@ -116,10 +117,11 @@ function communityPage(community) {
 
 function nodePage(place) {
   const node = nodeAt(place);
-  const row = ({ community, share }, rank) => [communityLink(community), percent(share), rank === 0 || share >= data.threshold ? "yes" : ""];
+  const sure = node.confidence === null ? "" : ` The confidence in its main community is ${node.confidence}%.`;
+  const row = ({ community, share }, rank) => [communityLink(community), percent(share), rank < node.memberships ? "yes" : ""];
   return [
     html("h1", {}, html("bdi", {}, node.label)),
-    section("Shares", `${node.type} ${node.id}, of degree ${count(node.degree)}.`,
+    section("Shares", `${node.type} ${node.id}, of degree ${count(node.degree)}.${sure}`,
       node.shares.length ? table(["Community", "Share", "Member"], node.shares.map(row)) : "It has no community."),
     html("section", {}, canvas(WIDTH, 240, "Its shares", pie(node, { x: WIDTH / 2, y: 120, r: 110 }))),
   ];

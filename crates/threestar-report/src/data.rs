@@ -73,7 +73,7 @@ pub(crate) fn data(model: &Model, network: Option<&Network>, title: &str, detail
 
     let in_heat_map =
         model.connectivity.iter().filter(|rate| rate.source.max(rate.target) < HEAT_MAP_SIDE);
-    let members_of = |node| model.shares.members(node, model.options.threshold).len();
+    let members_of = |node| model.members(node).len();
     json!({
         "title": shortened(title),
         "version": env!("CARGO_PKG_VERSION"),
@@ -85,9 +85,9 @@ pub(crate) fn data(model: &Model, network: Option<&Network>, title: &str, detail
         "nodeCount": model.node_count(),
         "edgeCount": model.edge_count(),
         "overlapping": (0..model.node_count()).filter(|&node| members_of(node) > 1).count(),
-        "threshold": model.options.threshold,
         "spectrum": { "values": model.spectrum.eigenvalues.iter().take(200).map(|&value| rounded(value)).collect::<Value>(), "threshold": model.spectrum.threshold },
-        "finest": model.hierarchy.finest(),
+        "start": model.levels.start,
+        "offered": model.levels.offered.iter().map(|offer| json!([offer.k, rounded(offer.stability)])).collect::<Value>(),
         "holdout": model.holdout,
         "communities": communities,
         "branches": model.hierarchy.branches().iter().map(|branch| json!([branch.parent, branch.k])).collect::<Value>(),
@@ -106,13 +106,14 @@ fn community(view: &CommunityView, shown: usize, roster: &mut Roster) -> Value {
     let ties = view.neighbours.iter().map(|other| other.tie).filter(|tie| tie.community < shown);
     json!({
         "label": shortened(&view.heading.label),
-        "quality": ([measures.internal, measures.lift, measures.conductance].map(|value| value.map(rounded))),
+        "quality": ([measures.internal, measures.lift, measures.conductance, measures.stability].map(|value| value.map(rounded))),
         "members": view.members.iter().map(|member| roster.place(member.name.number)).collect::<Value>(),
         "ties": ties.map(|tie| json!([tie.community, tie.shared, (tie.links * 1e3).round() / 1e3])).collect::<Value>(),
     })
 }
 
-/// Its type, its id, its label if it has one, its degree, and then each community with its share in thousandths.
+/// Its type, its id, its label if it has one, its degree, its confidence in percent, its number of
+/// memberships, and then each community with its share in thousandths.
 fn node(model: &Model, node: usize) -> Value {
     let (id, label) = (model.name(node).1, model.label(node));
     let label = if label == id { String::new() } else { shortened(label) };
@@ -121,6 +122,10 @@ fn node(model: &Model, node: usize) -> Value {
         shares.flat_map(|&(community, share)| [json!(community), json!((share * 1e3) as u32)]);
     [json!(model.locate(node).0), json!(shortened(id)), json!(label), json!(model.degrees[node])]
         .into_iter()
+        .chain([
+            json!(model.confidence(node).map(|own| (own * 100.0).round() as u8)),
+            json!(model.members(node).len()),
+        ])
         .chain(shares)
         .collect()
 }

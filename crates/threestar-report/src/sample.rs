@@ -68,7 +68,7 @@ fn grow(
         }
     }
     let chosen: BTreeSet<u32> = room.keys().copied().collect();
-    let memberships = |node: usize| model.shares.members(node, model.options.threshold);
+    let memberships = |node: usize| model.members(node);
     let is_within = |node: usize| {
         !memberships(node).is_empty()
             && memberships(node).iter().all(|share| chosen.contains(&share.0))

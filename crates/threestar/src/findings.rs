@@ -2,15 +2,19 @@
 
 use crate::backend::Backend;
 use crate::flat::{FLOOR, Site};
-use crate::hierarchy::Forest;
-use crate::model::level;
+use crate::method::connect::connect;
+use crate::method::members::{lead, least_shares};
+use crate::method::start::Outcome;
+use crate::model::{carried, level};
 use crate::pairs::{Pair, add_up};
 use crate::refine::{self, FIRST_BACKGROUND, Fitted, Shrinkage};
-use crate::search::Leaves;
 use crate::{
-    Community, Hierarchy, Holdout, Kind, Learned, MOST_COMMUNITIES, Options, Purity, Result,
-    Shares, Spectrum, folksonomy, islands,
+    Community, Hierarchy, Kind, Learned, Levels, Method, Model, Options, Partition, Purity, Result,
+    Shares, Spectrum, UNANIMOUS, folksonomy, islands,
 };
+
+/// The agreement on a node whose main community no restart voted on.
+const UNDECIDED: u8 = UNANIMOUS / 2;
 
 /// An edge costs the product of its ends' numbers of shares to measure, and the smallest add nothing.
 const SHARES_PER_END: usize = 6;
@@ -20,6 +24,12 @@ const SHARES_PER_END: usize = 6;
 pub(crate) struct Findings {
     /// Each node's shares.
     pub shares: Shares,
+    /// The least of them that makes it a member.
+    pub least_shares: Vec<f32>,
+    /// How far restarts agree on its main community.
+    pub agreement: Option<Vec<u8>>,
+    /// The start, and the other levels.
+    pub levels: Levels,
     /// The communities, largest first.
     pub communities: Vec<Community>,
     /// The levels below and above them.
@@ -37,36 +47,32 @@ pub(crate) struct Findings {
     pub spectrum: Spectrum,
     /// What a folksonomy's rank test found.
     pub purity: Option<Purity>,
-    /// The scores on edges that were kept out of a second fit.
-    pub holdout: Option<Holdout>,
 }
 
 pub(crate) fn collect<B: Backend>(
     site: &Site<B>,
-    fitted: Fitted<B>,
-    leaves: Option<Leaves>,
+    outcome: Outcome<B>,
     options: &Options,
 ) -> Result<Findings> {
+    let Outcome { fitted, level, agreement, mut levels, spectrum, purity } = outcome;
+    let partition = level.as_ref().map(|level| &level.partition);
     let (counts, mut evidence) = site.backend.download(&fitted.counts)?;
-    let groups =
-        leaves.as_ref().map(|leaves| Forest::after(leaves.counts.k(), &leaves.steps).numbers());
-    let counts = match (options.k, leaves.as_ref().zip(groups.as_ref())) {
-        (None, _) => islands::settle(counts, site).heaviest(MOST_COMMUNITIES),
-        (Some(_), Some((leaves, groups))) => {
-            revive(islands::confine(counts, &site.components), &leaves.counts.regroup(groups))
-        }
-        (Some(_), None) => islands::confine(counts, &site.components),
-    };
-    // Where a few edges outweigh all others, the refinement can let every count fade.
-    let counts = if counts.rows().all(<[_]>::is_empty) {
-        islands::all_in_one(site, counts.k())
-    } else {
-        counts
-    };
+    let counts = place_the_rest(site, counts, partition, options);
     raise(&mut evidence, &counts);
-
     let (shares, pairs) = shares_and_pairs(site, counts, &fitted, options)?;
-    let (shares, numbers) = level::renumber(&shares, options.threshold);
+
+    let threshold = options.member_threshold();
+    let (shares, kept) = match partition {
+        Some(partition) => (
+            level::revive(shares, &evidence, partition),
+            (0..partition.k as u32).map(Some).collect(),
+        ),
+        None => level::distinct(shares, &evidence, threshold),
+    };
+    let (shares, least_shares) =
+        with_members(Some(site), shares, &evidence, options, fitted.learned.as_ref())?;
+    let (shares, order) = level::by_size(&shares, &least_shares);
+    let numbers = Vec::from_iter(kept.iter().map(|kept| order[(*kept)? as usize]));
     let number = |old: u32| numbers.get(old as usize).copied().flatten();
     let renumbered = |pairs: Vec<Pair>| {
         add_up(
@@ -77,48 +83,156 @@ pub(crate) fn collect<B: Backend>(
         )
     };
 
-    let mut hierarchy = match leaves.zip(groups).filter(|leaves| !leaves.0.steps.is_empty()) {
-        Some((Leaves { counts, steps }, groups)) => Hierarchy::below(
-            &shares,
-            &counts,
-            &steps,
-            &Vec::from_iter(groups.into_iter().map(|group| number(group?))),
-        ),
-        None => Hierarchy::flat(shares.k()),
-    };
-    let mut merger = site.merger(&shares)?;
-    merger.reduce(1);
-    hierarchy.extend(&merger.steps);
+    // Where no restart was run, only the edges could have turned out otherwise.
+    let main = Partition::of_main(&shares);
+    let mut stabilities = main.means(|node| lead(shares.row(node), evidence[node]));
+    let mut votes = vec![UNANIMOUS; main.labels.len()];
+    if let Some(agreement) = agreement {
+        let mut is_judged = vec![false; main.k];
+        for (old, stability) in (0..).zip(agreement.communities) {
+            if let Some(new) = number(old) {
+                (stabilities[new as usize], is_judged[new as usize]) = (stability, true);
+            }
+        }
+        for (node, vote) in votes.iter_mut().enumerate() {
+            let own = main.get(node);
+            if partition.is_some_and(|partition| partition.get(node).and_then(number) != own) {
+                *vote = UNDECIDED;
+            } else if own.is_some_and(|own| is_judged[own as usize]) {
+                *vote = agreement.nodes[node];
+            }
+        }
+    }
 
-    let pairs = pairs.into_iter().map(renumbered).collect();
-    measure(site, shares, pairs, hierarchy, evidence, fitted.learned, options)
+    let stabilities = stabilities.into_iter().map(|stability| Some(stability.into()));
+    let (merger, mut hierarchy) = (site.merger(&shares)?, Hierarchy::flat(shares.k()));
+    // The merging is serial, and the measuring has the other threads meanwhile.
+    let communities = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| hierarchy.steps = merger.reduce(1));
+        level::measure(&shares, &least_shares, stabilities, Some(site))
+    })?;
+    if levels.offered.is_empty() {
+        let stability = level::mean_stability(&communities);
+        levels.offer_from_tree(
+            shares.k(),
+            options.k.unwrap_or(usize::MAX),
+            &hierarchy.steps,
+            stability,
+        );
+    }
+    Ok(Findings {
+        explained: explained(site, &shares, &evidence),
+        pairs: pairs.into_iter().map(renumbered).collect(),
+        agreement: Some(votes),
+        learned: fitted.learned,
+        shares,
+        least_shares,
+        communities,
+        hierarchy,
+        evidence,
+        levels,
+        spectrum,
+        purity,
+    })
 }
 
-/// The shares and the evidence of a node that a refinement left alone.
-type Kept<'a> = (&'a [(u32, f32)], f32);
+/// The counts, with a community for the nodes that the refinement left without one, where they can have one.
+fn place_the_rest<B: Backend>(
+    site: &Site<B>,
+    counts: Shares,
+    partition: Option<&Partition>,
+    options: &Options,
+) -> Shares {
+    let weights = &site.weights;
+    // An edge with no other beside it has nothing to go by once it leaves itself out.
+    if let Some(partition) = partition {
+        return Shares::from_rows(counts.node_count(), counts.k(), |node, row| {
+            match counts.row(node) {
+                [] => row.extend(
+                    partition
+                        .get(node)
+                        .map(|label| (label, weights[node]))
+                        .filter(|own| own.1 > 0.0),
+                ),
+                own => row.extend(own),
+            }
+        });
+    }
+    let counts = islands::confine(counts, &site.components);
+    if counts.rows().all(<[_]>::is_empty) {
+        // Where a few edges outweigh all others, the refinement can let every count fade.
+        islands::all_in_one(site, counts.k())
+    } else if options.k.is_none() && counts.k() > 1 {
+        islands::adopt(counts, site)
+    } else {
+        counts
+    }
+}
 
-/// The findings of a refinement that started from the counts of an earlier model, `before`. The communities keep their numbers.
-pub(crate) fn collect_again<'a, B: Backend>(
+/// The shares, and each node's least share as a member. Communities that link within are made connected,
+/// if the network is at hand. The published method, and any start that is not refined, are left as they are.
+pub(crate) fn with_members<B: Backend>(
+    site: Option<&Site<B>>,
+    mut shares: Shares,
+    evidence: &[f32],
+    options: &Options,
+    learned: Option<&Learned>,
+) -> Result<(Shares, Vec<f32>)> {
+    let links_within = learned.is_some_and(|learned| learned.linking_across == 0);
+    // The shares must not depend on the threshold, so it is the ties that are connected.
+    let mut least = least_shares(&shares, evidence, None);
+    if let Some(site) =
+        site.filter(|_| links_within && options.method != Method::Paper && shares.k() > 1)
+    {
+        shares = connect(site, shares, &mut least)?;
+    }
+    options.member_threshold().inspect(|&threshold| least.fill(threshold as f32));
+    Ok((shares, least))
+}
+
+/// The findings of a refinement that started from the counts of an earlier `model`, `before`. The communities keep their numbers.
+///
+/// `old` has each node's number in that model, unless it is new. Those that were `resting` stay as they were.
+pub(crate) fn collect_again<B: Backend>(
     site: &Site<B>,
     fitted: Fitted<B>,
-    before: &Shares,
-    kept: &(dyn Fn(usize) -> Option<Kept<'a>> + Sync),
+    (model, before): (&Model, &Shares),
+    (old, resting): (&[Option<usize>], &[bool]),
     hierarchy: &Hierarchy,
     options: &Options,
 ) -> Result<Findings> {
+    let kept = |node: usize| old[node].filter(|_| resting[node]);
     let (counts, mut evidence) = site.backend.download(&fitted.counts)?;
     let counts = revive(counts, before);
     raise(&mut evidence, &counts);
     let (shares, pairs) = shares_and_pairs(site, counts, &fitted, options)?;
     let shares = Shares::from_rows(shares.node_count(), shares.k(), |node, row| {
-        row.extend(kept(node).map_or(shares.row(node), |kept| kept.0))
+        row.extend(kept(node).map_or(shares.row(node), |old| model.shares.row(old)))
     });
-    evidence
-        .iter_mut()
-        .enumerate()
-        .for_each(|(node, evidence)| *evidence = kept(node).map_or(*evidence, |kept| kept.1));
-    let hierarchy = hierarchy.under(&shares);
-    measure(site, shares, pairs, hierarchy, evidence, fitted.learned, options)
+    let keep = |items: &mut [f32], olds: &[f32]| {
+        items
+            .iter_mut()
+            .enumerate()
+            .for_each(|(node, item)| *item = kept(node).map_or(*item, |old| olds[old]))
+    };
+    keep(&mut evidence, &model.evidence);
+    let mut least_shares = least_shares(&shares, &evidence, options.member_threshold());
+    keep(&mut least_shares, &model.least_shares);
+    let stabilities = model.communities.iter().map(|community| community.stability);
+    Ok(Findings {
+        communities: level::measure(&shares, &least_shares, stabilities, Some(site))?,
+        explained: explained(site, &shares, &evidence),
+        hierarchy: hierarchy.under(&shares),
+        agreement: model.agreement.as_ref().map(|votes| carried(votes, old, UNDECIDED)),
+        levels: model.levels.carried(old),
+        spectrum: model.spectrum.clone(),
+        learned: fitted.learned,
+        purity: None,
+        shares,
+        least_shares,
+        evidence,
+        pairs,
+    })
 }
 
 /// A node that was given its counts outside the refinement has that much evidence.
@@ -128,34 +242,12 @@ fn raise(evidence: &mut [f32], counts: &Shares) {
     }
 }
 
-fn measure<B: Backend>(
-    site: &Site<B>,
-    shares: Shares,
-    pairs: Vec<Vec<Pair>>,
-    hierarchy: Hierarchy,
-    evidence: Vec<f32>,
-    learned: Option<Learned>,
-    options: &Options,
-) -> Result<Findings> {
-    let fraction = |node: usize| {
-        if shares.row(node).is_empty() {
-            0.0
-        } else {
-            (evidence[node] / site.weights[node]).min(1.0)
-        }
+fn explained<B: Backend>(site: &Site<B>, shares: &Shares, evidence: &[f32]) -> Vec<f32> {
+    let fraction = |node: usize| match shares.row(node) {
+        [] => 0.0,
+        _ => (evidence[node] / site.weights[node]).min(1.0),
     };
-    Ok(Findings {
-        communities: level::measure(&shares, options.threshold, Some(site))?,
-        explained: (0..evidence.len()).map(fraction).collect(),
-        pairs,
-        hierarchy,
-        evidence,
-        shares,
-        learned,
-        spectrum: Spectrum::default(),
-        purity: None,
-        holdout: None,
-    })
+    (0..evidence.len()).map(fraction).collect()
 }
 
 fn shares_and_pairs<B: Backend>(

@@ -1,5 +1,6 @@
 //! One tensor decomposition of one network, and the counts that it gives.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use faer::Mat;
@@ -15,7 +16,7 @@ use crate::{Kind, Observer, Options, Purity, Result, Shares, folksonomy, graph, 
 pub(crate) const FLOOR: f64 = 0.05;
 const UNREFINED_FLOOR: f64 = 0.1;
 
-/// The most communities that one decomposition looks for, where the default method has the choice.
+/// The most communities that one decomposition looks for, where it has the choice.
 pub(crate) const MOST_FLAT: usize = 128;
 
 /// A network on a back end, and what the host keeps of it.
@@ -29,6 +30,7 @@ pub(crate) struct Site<'a, B: Backend> {
     pub degrees: Vec<f32>,
     /// For each node, the lowest-numbered one in its component.
     pub components: Vec<u32>,
+    graph: OnceCell<B::Graph>,
 }
 
 /// What a decomposition gives.
@@ -61,7 +63,23 @@ impl<'a, B: Backend> Site<'a, B> {
             weights,
             degrees,
             components,
+            graph: OnceCell::new(),
         })
+    }
+
+    /// The number of nodes that have an edge.
+    pub fn linked(&self) -> usize {
+        self.weights.iter().filter(|&&weight| weight > 0.0).count()
+    }
+
+    /// The network as pairs, which are made when first needed.
+    pub fn graph(&self) -> Result<&B::Graph> {
+        match self.graph.get() {
+            Some(graph) => Ok(graph),
+            None => {
+                self.backend.graph(self.network, true).map(|graph| self.graph.get_or_init(|| graph))
+            }
+        }
     }
 
     pub fn upload(&self, counts: &Shares) -> Result<B::Counts> {
@@ -73,26 +91,27 @@ impl<'a, B: Backend> Site<'a, B> {
         let main = self.backend.upload_counts(counts, &vec![1.0; counts.node_count()], 1)?;
         let stride = refine::stride(self.outline.edges, counts.k());
         let pairs = self.backend.pair_weights(self.network, &main, &[], 1.0, stride)?;
-        Ok(Merger::new(&pairs, &islands::homes(counts, &self.components)))
+        Ok(Merger::new(pairs, islands::homes(counts, &self.components)))
     }
 
-    /// Stars, whitening, the tensor's eigenvectors, and the read-off. A folksonomy's tensor is
-    /// taken over its pure resources if `tests_purity`.
+    /// Stars, whitening, the tensor's eigenvectors, and the read-off.
     pub fn decompose(
         &self,
         rank: Rank,
-        tests_purity: bool,
         options: &Options,
         observer: &dyn Observer,
     ) -> Result<Estimate<B::Counts>> {
-        let (Rank::Exactly(most) | Rank::Found([_, most])) = rank;
-        let mut visible = islands::visible(&self.components, &self.weights, most);
+        let options =
+            &Options { solver: Some(options.solver(self.outline.kind)), ..options.clone() };
+        let (Rank::Exactly(most) | Rank::Found([_, most]) | Rank::Probed([_, most])) = rank;
+        let mut visible =
+            islands::visible(&self.components, &self.weights, options.k.unwrap_or(most));
         self.outline.muted.iter().for_each(|&user| visible[user as usize] = false);
         let Estimate { values: mut scores, k, spectrum, mut purity } =
             match (rank, self.outline.kind) {
                 (Rank::Exactly(1), _) => Estimate::new(1, Spectrum::default()),
                 (_, Kind::Folksonomy) => {
-                    folksonomy::scores(self, &visible, rank, tests_purity, options, observer)?
+                    folksonomy::scores(self, &visible, rank, options, observer)?
                 }
                 _ => graph::scores(self, &visible, rank, options, observer)?,
             };

@@ -7,7 +7,7 @@ use crate::flat::{Estimate, Scores, Site, read_off_rule};
 use crate::pairs::margins;
 use crate::small::best_pairing;
 use crate::stars::Stars;
-use crate::whiten::{self, Pooled, Rank, Spectrum};
+use crate::whiten::{self, Rank, Scaled, Spectrum};
 use crate::{Kind, Method, Observer, Options, Result, Stage};
 
 /// Stars, whitening, the tensor's eigenvectors, and the shares that they give.
@@ -29,10 +29,15 @@ pub(crate) fn scores<B: Backend>(
                 Estimate::new(k, Spectrum::default()),
             )
         } else {
-            let pooled = Pooled::new(backend, &stars, visible, rank, options, observer)?;
+            let scaled = Scaled::new(backend, &stars, visible, options.seed)?;
+            if scaled.outnumber(rank)? {
+                return Ok(Estimate::new(1, Spectrum::default()));
+            }
+            let pooled = scaled.project(rank, observer)?;
             let estimate = Estimate::new(pooled.k(), pooled.spectrum.clone());
-            if estimate.k == 1 {
-                return Ok(estimate);
+            if estimate.k == 1 || (matches!(rank, Rank::Probed(_)) && !estimate.spectrum.is_whole())
+            {
+                return Ok(Estimate { k: 1, ..estimate });
             }
             (pooled.whiten(options)?, estimate)
         };

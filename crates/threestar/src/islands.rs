@@ -1,15 +1,12 @@
 //! What a network's connected components mean for its communities.
 
-use crate::Shares;
 use crate::backend::Backend;
 use crate::flat::Site;
 use crate::shares::numbers_of;
+use crate::{Partition, Shares};
 
 /// A component lighter than this fraction of an average community cannot claim one of a given number.
 pub(crate) const LEAST_WEIGHT: f64 = 0.05;
-
-/// Components without a cycle turn up by chance in any sparse network. They are communities only if they hold this fraction of the nodes.
-const LEAST_IN_TREES: f64 = 0.01;
 
 /// For each node, whether its component is heavy enough to claim one of `k` communities.
 ///
@@ -61,31 +58,35 @@ pub(crate) fn confine(counts: Shares, components: &[u32]) -> Shares {
     })
 }
 
-/// For each component's first node, whether it has more edges than a tree of its nodes would.
-fn has_cycles<B: Backend>(site: &Site<B>) -> Vec<bool> {
+/// Each node's part of its component's weight.
+pub(crate) fn room(components: &[u32], weights: &[f32]) -> Vec<f64> {
+    let totals = totals(components, |node| weights[node].into());
+    let part = |(&component, &weight): (&u32, &f32)| {
+        f64::from(weight) / totals[component as usize].max(f64::MIN_POSITIVE)
+    };
+    components.iter().zip(weights).map(part).collect()
+}
+
+/// How many communities of `partition` can claim one of `k`: all but those that are a whole light component.
+pub(crate) fn claimants(partition: &Partition, weights: &[f32], room: &[f64], k: usize) -> usize {
+    let volumes = partition.totals(|node| weights[node].into());
+    let least = LEAST_WEIGHT * volumes.iter().sum::<f64>() / k as f64;
+    let taken = partition.totals(|node| room[node]);
+    volumes
+        .into_iter()
+        .zip(taken)
+        .filter(|&(volume, taken)| volume >= least || (0.0 < taken && taken < 0.999_999))
+        .count()
+}
+
+/// Makes a community of each component that has none, if it has a cycle. Trees turn up by chance.
+pub(crate) fn adopt<B: Backend>(counts: Shares, site: &Site<B>) -> Shares {
+    let (components, weights) = (&site.components, &site.weights);
     let joined = 1.0 - 1.0 / site.outline.kind.ends() as f64;
-    let surplus = |node: usize| joined * f64::from(site.degrees[node]) - 1.0;
-    totals(&site.components, surplus).into_iter().map(|surplus| surplus > -0.5).collect()
-}
-
-/// Whether so many nodes lie in components without a cycle that these are the network's own groups.
-pub(crate) fn are_many<B: Backend>(site: &Site<B>) -> bool {
-    let (has_cycle, linked) = (has_cycles(site), || {
-        site.components.iter().zip(&site.weights).filter(|node| *node.1 > 0.0)
-    });
-    linked().filter(|node| !has_cycle[*node.0 as usize]).count() as f64
-        >= LEAST_IN_TREES * linked().count() as f64
-}
-
-/// Makes a community of each component that has none, if it has a cycle or `with_trees`.
-pub(crate) fn adopt<B: Backend>(counts: Shares, site: &Site<B>, with_trees: bool) -> Shares {
-    let (components, weights, has_cycle) = (&site.components, &site.weights, has_cycles(site));
+    let surplus = totals(components, |node| joined * f64::from(site.degrees[node]) - 1.0);
     let placed = totals(components, |node| counts.row(node).len() as f64);
     let is_orphan = |root: usize| {
-        components[root] as usize == root
-            && weights[root] > 0.0
-            && placed[root] == 0.0
-            && (with_trees || has_cycle[root])
+        components[root] as usize == root && placed[root] == 0.0 && surplus[root] > -0.5
     };
     let numbers = numbers_of(&Vec::from_iter((0..components.len()).map(is_orphan)));
     let Some(last) = numbers.iter().flatten().last() else { return counts };
@@ -96,28 +97,6 @@ pub(crate) fn adopt<B: Backend>(counts: Shares, site: &Site<B>, with_trees: bool
                 .map(|number| (counts.k() as u32 + number, weights[node])),
         );
     })
-}
-
-/// The communities of a fit that chose their number: each within a component, and one for each component that is more than chance.
-pub(crate) fn settle<B: Backend>(counts: Shares, site: &Site<B>) -> Shares {
-    if counts.k() > 1 {
-        return adopt(confine(counts, &site.components), site, are_many(site));
-    }
-    // A random network is one giant component, and some trees.
-    let linked = |node: usize| f64::from(site.weights[node] > 0.0);
-    let (sizes, has_cycle) = (totals(&site.components, linked), has_cycles(site));
-    let giant = sizes.iter().copied().fold(0.0, f64::max);
-    let in_others: f64 = sizes
-        .iter()
-        .zip(has_cycle)
-        .filter(|&(&size, has_cycle)| size < giant && has_cycle)
-        .map(|own| own.0)
-        .sum();
-    if 2.0 * giant > sizes.iter().sum() && in_others < LEAST_IN_TREES * giant {
-        counts
-    } else {
-        adopt(Shares::empty(sizes.len()), site, are_many(site))
-    }
 }
 
 /// Counts for `k` communities, with every node that has an edge in the first.

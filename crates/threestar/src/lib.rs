@@ -37,8 +37,10 @@ pub mod generate;
 mod graph;
 mod hierarchy;
 mod islands;
+mod jobs;
 pub mod measure;
 mod memory;
+mod method;
 mod model;
 mod network;
 mod observer;
@@ -46,9 +48,7 @@ mod options;
 mod pairs;
 mod predict;
 mod random;
-mod recursion;
 mod refine;
-mod search;
 mod shares;
 mod small;
 mod stars;
@@ -61,13 +61,16 @@ pub use fit::{fit, fit_on};
 pub use folksonomy::Purity;
 pub use hierarchy::{Branch, Hierarchy, Step};
 pub use memory::{memory_available, memory_needed};
-pub use model::{Assignment, Community, Directory, Membership, Model, ModelParts, Rate, views};
+pub use method::levels::{Agreement, Level, Partition, UNANIMOUS, UNPLACED};
+pub use model::{
+    Assignment, Community, Directory, Levels, Membership, Model, ModelParts, Offer, Rate, views,
+};
 pub use network::{
     Adjacency, Cleaning, Edge, Hub, IdColumn, IdTable, Ids, Kind, MOST_NODES, Network,
     NetworkBuilder, NodeCode, Spread, Survey, Tidying, TypeSurvey, WeightScale, fold_tag,
 };
 pub use observer::{Observer, Stage, StageTimes};
-pub use options::{MOST_COMMUNITIES, Method, Options, Solver};
+pub use options::{Method, Options, Solver, Start};
 pub use predict::{Holdout, Post, Predictor, Scored};
 pub use refine::Learned;
 pub use shares::{MEMBER_THRESHOLD, Shares};

@@ -3,7 +3,7 @@
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use crate::flat::MOST_FLAT;
-use crate::{Error, Kind, Method, Network, Options, Result};
+use crate::{Error, Kind, Method, Network, Options, Result, Start};
 
 /// A fit smaller than this is not worth asking the system about.
 const SMALL: u64 = 64 << 20;
@@ -44,10 +44,11 @@ pub fn memory_needed(network: &Network, options: &Options) -> u64 {
 
 /// The most communities that one decomposition will look for.
 fn widest_block(options: &Options) -> usize {
-    match options.k {
-        Some(k) if k <= MOST_FLAT || !options.searches() => k,
-        Some(_) => 2 * crate::recursion::FAN,
-        None => MOST_FLAT,
+    match (options.k, options.forced_start()) {
+        (Some(k), Some(Start::Tensor)) => k,
+        (Some(k), None) if k <= MOST_FLAT => k,
+        (None, None | Some(Start::Tensor)) => MOST_FLAT,
+        _ => 0,
     }
 }
 

@@ -17,10 +17,9 @@ pub enum Stage {
     Whiten,
     /// Finding the tensor's eigenvectors and reading shares off them.
     Decompose,
-    /// Looking for communities within communities.
-    Split,
-    /// Joining the finest communities up to a level.
-    Merge,
+    /// Moving nodes between communities, at one resolution after another.
+    #[serde(alias = "split", alias = "merge")]
+    Moves,
     /// Sweeping over the edges.
     Refine,
     /// Measuring and numbering the communities.
@@ -38,8 +37,7 @@ impl Stage {
             Stage::Read => "Reading",
             Stage::Whiten => "Whitening the stars",
             Stage::Decompose => "Decomposing the tensor",
-            Stage::Split => "Splitting the communities",
-            Stage::Merge => "Merging the communities",
+            Stage::Moves => "Moving the nodes",
             Stage::Refine => "Refining the shares",
             Stage::Describe => "Measuring the communities",
             Stage::Holdout => "Fitting again, with edges held out",

@@ -3,10 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
-use crate::{Kind, Result};
+use crate::{Kind, MEMBER_THRESHOLD, Result};
 
-/// The largest k: the sweep names communities in 16 bits.
-pub const MOST_COMMUNITIES: usize = u16::MAX as usize;
+/// Where the refinement starts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Start {
+    /// From a decomposition of the stars' third moment.
+    Tensor,
+    /// From a level of the partitions that local moves find.
+    Moves,
+}
 
 /// How the moments are taken.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,20 +46,23 @@ pub enum Solver {
 /// let published = Options { method: Method::Paper, alpha0: Some(1.0), ..Options::new(10) };
 /// assert!(!published.refines());
 /// ```
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Options {
     /// The number of communities; by default it is chosen from the data.
     pub k: Option<usize>,
+    /// Where the refinement starts; by default the network decides. An option of the tensor implies [`Start::Tensor`].
+    pub start: Option<Start>,
     /// How the moments are taken.
     pub method: Method,
     /// The tensor solver; by default `Joint`. [`Method::Paper`] has `Stgd` for graphs and `Power` for folksonomies.
     pub solver: Option<Solver>,
     /// The Dirichlet concentration of the shares, if known. It brings in the exact shifts.
     pub alpha0: Option<f64>,
-    /// Whether to refine the tensor's answer; by default yes, except for [`Method::Paper`].
+    /// Whether to refine the start; by default yes, except for [`Method::Paper`].
     pub refine: Option<bool>,
-    /// The least share that makes a node a member. It always is one of its main community.
-    pub threshold: f64,
+    /// The least share that makes a node a member. It always is one of its main community. By default it is one
+    /// of each community to which it has a real tie; [`Method::Paper`] has [`MEMBER_THRESHOLD`].
+    pub threshold: Option<f64>,
     /// The tensor's shares below this fraction of a node's largest are set to zero.
     pub floor: Option<f64>,
     /// The most sweeps of the refinement.
@@ -80,31 +90,6 @@ pub struct Options {
     pub max_memory: Option<u64>,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            k: None,
-            method: Method::Default,
-            solver: None,
-            alpha0: None,
-            refine: None,
-            threshold: crate::MEMBER_THRESHOLD,
-            floor: None,
-            sweeps: None,
-            iterations: None,
-            starts: None,
-            xi: None,
-            step: None,
-            tau1: None,
-            tau2: None,
-            connectivity: None,
-            holdout: None,
-            seed: 0,
-            max_memory: None,
-        }
-    }
-}
-
 impl Options {
     /// The default options for `k` communities.
     pub fn new(k: usize) -> Self {
@@ -125,9 +110,27 @@ impl Options {
         self.refine.unwrap_or(self.method == Method::Default)
     }
 
-    /// Whether the fit may go on past one decomposition, to split and merge communities.
-    pub(crate) fn searches(&self) -> bool {
-        self.method == Method::Default && self.refines()
+    /// The start that was asked for, or that the other options imply.
+    pub fn forced_start(&self) -> Option<Start> {
+        let is_implied = self.tensor_option().is_some() || !self.refines();
+        self.start.or(is_implied.then_some(Start::Tensor))
+    }
+
+    /// The least share that makes a member, unless its ties decide.
+    pub fn member_threshold(&self) -> Option<f64> {
+        self.threshold.or((self.method == Method::Paper).then_some(MEMBER_THRESHOLD))
+    }
+
+    /// The name of an option that is set and that only the tensor has.
+    fn tensor_option(&self) -> Option<&'static str> {
+        let options = [
+            ("the paper method", self.method == Method::Paper),
+            ("solver", self.solver.is_some()),
+            ("alpha0", self.alpha0.is_some()),
+            ("floor", self.floor.is_some()),
+            ("iterations", self.iterations.is_some()),
+        ];
+        options.into_iter().find(|option| option.1).map(|option| option.0)
     }
 
     /// Refuses values that are out of range.
@@ -135,12 +138,12 @@ impl Options {
         let within =
             |value: Option<f64>, most: f64| value.is_none_or(|x| (0.0..=most).contains(&x));
 
-        require(
-            self.k.is_none_or(|k| (1..=MOST_COMMUNITIES).contains(&k)),
-            "k must be from 1 to 65535",
-        )?;
+        require(self.k != Some(0), "k must be at least 1")?;
+        if let Some(option) = self.tensor_option().filter(|_| self.start == Some(Start::Moves)) {
+            require(false, &format!("{option} applies only to the start from the tensor"))?;
+        }
         require(within(self.alpha0, 1e6), "alpha0 must be from 0 to 1000000")?;
-        require(within(Some(self.threshold), 1.0), "threshold must be from 0 to 1")?;
+        require(within(self.threshold, 1.0), "threshold must be from 0 to 1")?;
         require(within(self.floor, 1.0), "floor must be from 0 to 1")?;
         require(
             within(self.holdout, 0.5) && self.holdout != Some(0.0),

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use crate::threads::{are_offsets, offsets};
 use crate::{Error, Result};
 
-/// The least share that makes a node a member of a community other than its main one, by default.
+/// The least share that makes a node a member of a community other than its main one, where shares
+/// are all that is known: in a table that is scored, and for [`Method::Paper`](crate::Method::Paper).
 pub const MEMBER_THRESHOLD: f64 = 0.2;
 
 /// For each node, its positive weights in a few of k communities, largest first.
@@ -102,28 +103,6 @@ impl Shares {
         Self { k: 0, offsets: vec![0; nodes + 1], entries: Vec::new() }
     }
 
-    /// The communities of all `parts`, one after another. Each has the numbers of its nodes, and their shares.
-    pub(crate) fn side_by_side(nodes: usize, parts: &[(Vec<u32>, Self)]) -> Self {
-        let rows = || {
-            parts.iter().enumerate().flat_map(|(part, (nodes, shares))| {
-                nodes.iter().zip(shares.rows()).map(move |(&node, row)| (part, node as usize, row))
-            })
-        };
-        let (firsts, mut lengths) = (offsets(parts.iter().map(|part| part.1.k)), vec![0; nodes]);
-        rows().for_each(|(_, node, row)| lengths[node] += row.len());
-        let starts = offsets(lengths);
-        let (mut next, mut entries) = (starts.clone(), vec![(0, 0.0); starts[nodes]]);
-        for (part, node, row) in rows() {
-            for &(community, weight) in row {
-                entries[next[node]] = (community + firsts[part] as u32, weight);
-                next[node] += 1;
-            }
-        }
-        Self::from_rows(nodes, firsts[parts.len()], |node, row| {
-            row.extend(&entries[starts[node]..starts[node + 1]])
-        })
-    }
-
     /// The weights added up by each community's new number, if it has one.
     pub(crate) fn regroup(&self, numbers: &[Option<u32>]) -> Self {
         let k = numbers.iter().flatten().max().map_or(0, |last| *last as usize + 1);
@@ -142,24 +121,6 @@ impl Shares {
         let mut is_main = vec![false; self.k];
         self.rows().filter_map(<[_]>::first).for_each(|main| is_main[main.0 as usize] = true);
         is_main
-    }
-
-    /// Without the communities that are nobody's main one.
-    pub(crate) fn only_main(self) -> Self {
-        let is_main = self.are_main();
-        if is_main.contains(&false) { self.regroup(&numbers_of(&is_main)) } else { self }
-    }
-
-    /// With only the `most` heaviest communities.
-    pub(crate) fn heaviest(self, most: usize) -> Self {
-        if self.k <= most {
-            return self;
-        }
-        let (totals, mut order, mut is_kept) =
-            (self.totals(), Vec::from_iter(0..self.k), vec![false; self.k]);
-        order.sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
-        order[..most].iter().for_each(|&community| is_kept[community] = true);
-        self.regroup(&numbers_of(&is_kept))
     }
 
     /// With each row scaled to sum 1.

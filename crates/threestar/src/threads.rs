@@ -47,6 +47,21 @@ pub(crate) fn offsets(lengths: impl IntoIterator<Item = usize>) -> Vec<usize> {
     std::iter::once(0).chain(ends).collect()
 }
 
+/// The places in `labels` by their label below `k`, and where each label's start. Other labels are left out.
+pub(crate) fn grouped(labels: &[u32], k: usize) -> (Vec<usize>, Vec<u32>) {
+    let mut starts = vec![0; k + 2];
+    let kept = || labels.iter().map(|&label| label as usize).zip(0..).filter(|own| own.0 < k);
+    kept().for_each(|(label, _)| starts[label + 2] += 1);
+    (2..k + 2).for_each(|label| starts[label] += starts[label - 1]);
+    let mut places = vec![0; starts[k + 1]];
+    for (label, place) in kept() {
+        places[starts[label + 1]] = place;
+        starts[label + 1] += 1;
+    }
+    starts.pop();
+    (starts, places)
+}
+
 /// Whether `offsets` rise from 0 to `total`.
 pub(crate) fn are_offsets(offsets: &[usize], total: usize) -> bool {
     (offsets.first(), offsets.last()) == (Some(&0), Some(&total)) && offsets.is_sorted()

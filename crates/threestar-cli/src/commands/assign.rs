@@ -37,5 +37,5 @@ pub(crate) fn run(Arguments { result, edges }: Arguments, console: &Console) -> 
     }
     console.note(&note);
     let counts = json!({ "new_nodes": assignment.nodes.len(), "thin": thin, "unplaced": unplaced });
-    console.table(&assignment_table(&model, &edges.network, &assignment), counts)
+    console.table(&assignment_table(&edges.network, &assignment), counts)
 }

@@ -15,7 +15,7 @@ pub(crate) struct Arguments {
     #[arg(value_name = "DIR")]
     result: PathBuf,
 
-    /// The number of communities, within the `levels` of summary.json
+    /// The number of communities: an offered level, or any other within the `levels` of summary.json
     #[arg(short, value_name = "N", group = "change")]
     k: Option<usize>,
 
@@ -37,7 +37,7 @@ pub(crate) fn run(
     let model = read_model(&result)?;
     let (network, record) = (read_network(&result, &model)?, read_record(&result));
     if network.is_none() {
-        console.note("The result has no network/, so the communities' quality is not measured.");
+        console.note("The result has no network/, so the new level is not refined, and its quality is not measured.");
     }
     let folder = ResultFolder::prepare(&output)?;
     progress.stage(Stage::Describe);

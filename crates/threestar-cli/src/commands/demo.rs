@@ -10,8 +10,6 @@ use crate::hardware::Hardware;
 
 const EDGES: &[u8] = include_bytes!("../../data/les-miserables.csv");
 
-const COMMUNITIES: usize = 6;
-
 #[derive(Debug, clap::Args)]
 pub(crate) struct Arguments {
     /// Also write the result to this folder
@@ -30,5 +28,5 @@ pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
         &console.progress,
     )?;
     let engine = Hardware::default().open(&console.progress)?;
-    super::fit::fit_and_report(&engine, &input, &Options::new(COMMUNITIES), output, console)
+    super::fit::fit_and_report(&engine, &input, &Options::default(), output, console)
 }

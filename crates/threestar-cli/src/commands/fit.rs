@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
-use threestar::{MEMBER_THRESHOLD, Method, Options, Solver};
+use threestar::{Method, Options, Solver, Start};
 use threestar_io::{EdgeList, Error, Origin, Result, ResultFolder, STANDARD_INPUT};
 
 use crate::choices::{numbers, one_of};
@@ -38,6 +38,10 @@ pub(crate) struct Arguments {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Fitting")]
 pub(crate) struct Fitting {
+    /// Where the refinement starts; auto takes the tensor where the spectrum has a gap, and local moves elsewhere
+    #[arg(long, default_value = "auto", value_parser = one_of(&[("auto", None), ("tensor", Some(Start::Tensor)), ("moves", Some(Start::Moves))]))]
+    start: std::option::Option<Start>,
+
     /// Pooled moments and refinement, or the published pipeline
     #[arg(long, default_value = "default", value_parser = one_of(&[("default", Method::Default), ("paper", Method::Paper)]))]
     method: Method,
@@ -50,7 +54,7 @@ pub(crate) struct Fitting {
     #[arg(long, value_name = "A")]
     alpha0: Option<f64>,
 
-    /// Keep the tensor's answer as it is
+    /// Keep the start as it is; without --start, that is the tensor's answer
     #[arg(long)]
     no_refine: bool,
 
@@ -58,15 +62,15 @@ pub(crate) struct Fitting {
     #[arg(long, conflicts_with = "no_refine")]
     refine: bool,
 
-    /// The least share that makes a member, besides a node's main community
-    #[arg(long, value_name = "X", default_value_t = MEMBER_THRESHOLD)]
-    threshold: f64,
+    /// The least share that makes a member, besides a node's main community [default: every real tie; 0.2 for paper]
+    #[arg(long, value_name = "X")]
+    threshold: Option<f64>,
 
     /// Zero the tensor's shares below this fraction of a node's largest [default: 0.05; 0.1 for an unrefined graph]
     #[arg(long, value_name = "X")]
     floor: Option<f64>,
 
-    /// The most sweeps of the refinement [default: 40]
+    /// The most sweeps of the refinement [default: 40 from the tensor, 5 from local moves]
     #[arg(long, value_name = "N")]
     sweeps: Option<usize>,
 
@@ -115,6 +119,7 @@ impl Fitting {
     pub fn into_options(self, k: Option<usize>) -> Options {
         Options {
             k,
+            start: self.start,
             method: self.method,
             solver: self.solver,
             alpha0: self.alpha0,

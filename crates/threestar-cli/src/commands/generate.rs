@@ -1,11 +1,11 @@
 //! `threestar generate`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use threestar::Kind;
-use threestar::generate::{Mixing, Mmsb, Mmsf, Planted};
+use threestar::generate::{Lfr, Mixing, Mmsb, Mmsf, Planted};
 use threestar_io::{Result, write_planted};
 
 use crate::choices::{KINDS, one_of};
@@ -18,6 +18,8 @@ pub(crate) enum Model {
     Mmsb(MmsbArguments),
     /// Triples from the mixed-membership stochastic folksonomy
     Mmsf(MmsfArguments),
+    /// The LFR benchmark: a graph with power-law degrees and community sizes, and some overlap
+    Lfr(LfrArguments),
 }
 
 const DEFAULTS: Mmsb = Mmsb::new(1000, 5);
@@ -102,11 +104,70 @@ pub(crate) struct MmsfArguments {
     alpha0: Option<f64>,
 }
 
+const LFR: Lfr = Lfr::new(DEFAULTS.nodes);
+
 #[derive(Debug, clap::Args)]
-struct Common {
+#[command(allow_negative_numbers = true)]
+pub(crate) struct LfrArguments {
+    #[command(flatten)]
+    draw: Draw,
+
+    /// The number of nodes
+    #[arg(short, long, value_name = "N", default_value_t = LFR.nodes)]
+    nodes: usize,
+
+    /// The fraction of a node's edges that leave its communities
+    #[arg(long, visible_alias = "mu", value_name = "X", default_value_t = LFR.mixing)]
+    mixing: f64,
+
+    /// The fraction of nodes that are in several communities
+    #[arg(long, value_name = "X", default_value_t = LFR.overlap)]
+    overlap: f64,
+
+    /// How many communities each of those is in
+    #[arg(long, value_name = "N", default_value_t = LFR.memberships)]
+    memberships: usize,
+
+    /// The mean degree
+    #[arg(long, value_name = "D", default_value_t = LFR.degree)]
+    degree: f64,
+
+    /// The largest degree
+    #[arg(long, value_name = "D", default_value_t = LFR.max_degree)]
+    max_degree: usize,
+
+    /// The exponent of the degrees' power law
+    #[arg(long, value_name = "X", default_value_t = LFR.degree_exponent)]
+    degree_exponent: f64,
+
+    /// The fewest members of a community
+    #[arg(long, value_name = "N", default_value_t = LFR.min_size)]
+    min_size: usize,
+
+    /// The most members of a community
+    #[arg(long, value_name = "N", default_value_t = LFR.max_size)]
+    max_size: usize,
+
+    /// The exponent of the sizes' power law
+    #[arg(long, value_name = "X", default_value_t = LFR.size_exponent)]
+    size_exponent: f64,
+}
+
+#[derive(Debug, clap::Args)]
+struct Draw {
     /// The folder for input.tsv and truth.tsv
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+
+    /// The seed of all that is random
+    #[arg(long, value_name = "S", default_value_t = DEFAULTS.seed)]
+    seed: u64,
+}
+
+#[derive(Debug, clap::Args)]
+struct Common {
+    #[command(flatten)]
+    draw: Draw,
 
     /// The number of communities
     #[arg(short, value_name = "N", default_value_t = DEFAULTS.k)]
@@ -123,10 +184,6 @@ struct Common {
     /// Weigh each edge by the number of times it was drawn
     #[arg(long)]
     weighted: bool,
-
-    /// The seed of all that is random
-    #[arg(long, value_name = "S", default_value_t = DEFAULTS.seed)]
-    seed: u64,
 }
 
 pub(crate) fn run(model: Model, console: &Console) -> Result<()> {
@@ -142,7 +199,7 @@ pub(crate) fn run(model: Model, console: &Console) -> Result<()> {
             noise,
             shift,
         }) => {
-            let Common { k, tail, skew, weighted, seed, .. } = common;
+            let Common { k, tail, skew, weighted, draw: Draw { output, seed } } = common;
             let settings = Mmsb {
                 kind,
                 nodes,
@@ -157,7 +214,7 @@ pub(crate) fn run(model: Model, console: &Console) -> Result<()> {
                 weighted,
                 seed,
             };
-            write(&common, &settings.sample(&console.progress)?, &settings, console)
+            write(&output, &settings.sample(&console.progress)?, &settings, console)
         }
         Model::Mmsf(MmsfArguments {
             common,
@@ -171,17 +228,33 @@ pub(crate) fn run(model: Model, console: &Console) -> Result<()> {
             mixing,
             alpha0,
         }) => {
-            let Common { k, tail, skew, weighted, seed, .. } = common;
+            let Common { k, tail, skew, weighted, draw: Draw { output, seed } } = common;
             let nodes = [users, tags, resources];
             let settings =
                 Mmsf { nodes, k, p, q, q_tags, pure, mixing, alpha0, tail, skew, weighted, seed };
-            write(&common, &settings.sample(&console.progress)?, &settings, console)
+            write(&output, &settings.sample(&console.progress)?, &settings, console)
+        }
+        Model::Lfr(own) => {
+            let settings = Lfr {
+                nodes: own.nodes,
+                degree: own.degree,
+                max_degree: own.max_degree,
+                degree_exponent: own.degree_exponent,
+                min_size: own.min_size,
+                max_size: own.max_size,
+                size_exponent: own.size_exponent,
+                mixing: own.mixing,
+                overlap: own.overlap,
+                memberships: own.memberships,
+                seed: own.draw.seed,
+            };
+            write(&own.draw.output, &settings.sample(&console.progress)?, &settings, console)
         }
     }
 }
 
 fn write(
-    Common { output, k, .. }: &Common,
+    output: &Path,
     planted: &Planted,
     settings: &impl Serialize,
     console: &Console,
@@ -192,7 +265,7 @@ fn write(
         let (input, truth, kind) = (input.display(), truth.display(), record["kind"].as_str().unwrap_or_default());
         vec![
             format!("Wrote {input} ({}), and the true shares to {truth}.", sizes(&planted.network).join(", ")),
-            format!("Try: threestar fit {input} -k {k} --kind {kind} -o found && threestar evaluate found {truth}"),
+            format!("Try: threestar fit {input} --kind {kind} -o found && threestar evaluate found {truth}"),
         ]
     })
 }

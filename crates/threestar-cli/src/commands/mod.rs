@@ -12,5 +12,6 @@ pub(crate) mod predict;
 pub(crate) mod report;
 pub(crate) mod selftest;
 pub(crate) mod show;
+pub(crate) mod split;
 pub(crate) mod suggest;
 pub(crate) mod update;

@@ -10,7 +10,7 @@ fn the_demo_finds_the_novels_circles() {
     let (status, output, notes) = desk.run("demo");
     assert!(
         status == 0
-            && output.starts_with("Found 6 communities among 77 nodes")
+            && output.starts_with("Found 7 communities among 77 nodes")
             && notes.contains("Knuth")
     );
     assert!(desk.list(".").is_empty());
@@ -35,6 +35,45 @@ fn the_demo_finds_the_novels_circles() {
         circle("Enjolras") == circle("Courfeyrac")
             && circle("Myriel") == circle("Napoleon")
             && circle("Myriel") != circle("Enjolras")
+    );
+}
+
+#[test]
+fn levels_are_offered_and_reached_by_cut_and_split() {
+    let desk = Desk::new();
+    desk.json(
+        "generate lfr -n 1000 --min-size 10 --max-size 50 --mixing 0.2 --memberships 6 -o lfr",
+    );
+    let (_, output, _) = desk.run("fit lfr/input.tsv -o out");
+    let summary: Value = serde_json::from_str(&desk.read("out/summary.json")).unwrap();
+    assert!(
+        summary["start"] == "moves"
+            && desk.json("evaluate out lfr/truth.tsv")["onmi"].as_f64() > Some(0.7)
+    );
+    let coarsest = &summary["levels"]["offered"][0];
+    assert!(output.contains(&format!("with their stability: {} (", coarsest["k"])), "{output}");
+
+    let k = desk.json(&format!("cut out -k {} -o coarse", coarsest["k"]))["k"].as_u64().unwrap();
+    assert!(coarsest["k"] == k && desk.read("coarse/communities.tsv").contains("\tstability"));
+    assert_eq!(desk.json("split coarse --community 0 -k 2 -o coarse")["k"], k + 1);
+    assert_eq!(desk.json("fit lfr/input.tsv --start tensor -o out")["start"], "tensor");
+    for (wrong, message) in [
+        ("split coarse --community 9999", "from 0 to"),
+        ("fit lfr/input.tsv --start moves --solver power", "tensor"),
+    ] {
+        let (status, _, notes) = desk.run(&format!("{wrong} -o other"));
+        assert!(status == 2 && notes.contains(message), "{notes}");
+    }
+}
+
+#[test]
+fn a_split_that_chance_could_have_made_says_so() {
+    let desk = Desk::new();
+    desk.write("triangles.csv", "1,2\n2,3\n1,3\n3,4\n4,5\n5,6\n4,6\n");
+    let output = desk.run("fit triangles.csv").1;
+    assert!(
+        output.starts_with("Found 2 communities") && output.contains("chance could have made it"),
+        "{output}"
     );
 }
 

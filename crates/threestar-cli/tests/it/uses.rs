@@ -13,7 +13,7 @@ fn demo() -> Desk {
 #[test]
 fn show_has_each_view() {
     let desk = demo();
-    assert_eq!(desk.json("show out")["communities"].as_array().unwrap().len(), 6);
+    assert_eq!(desk.json("show out")["communities"].as_array().unwrap().len(), 7);
     let node = desk.json("show out --node Myriel");
     let community = desk.json(&format!("show out --community {}", node["shares"][0]["community"]));
     assert!(
@@ -22,7 +22,7 @@ fn show_has_each_view() {
     );
     assert!(desk.run("show out --bridges").1.contains("Marius"));
     for (wrong, message) in
-        [("--node Nobody", "no node with the id or label"), ("--community 6", "from 0 to 5")]
+        [("--node Nobody", "no node with the id or label"), ("--community 7", "from 0 to 6")]
     {
         let (status, _, notes) = desk.run(&format!("show out {wrong}"));
         assert!(status == 2 && notes.contains(message), "{notes}");

@@ -100,7 +100,7 @@ fn cover(model: &Model, node_type: Option<&str>) -> threestar::Result<String> {
     let mut lines = vec![String::new(); model.k()];
     for node in side.map_or(0..model.node_count(), |side| model.nodes_of(side)) {
         let id = if side.is_some() { model.name(node).1.into() } else { unique_id(model, node) };
-        for &(community, _) in model.shares.members(node, model.options.threshold) {
+        for &(community, _) in model.members(node) {
             if id.contains(['\t', '\n', '\r']) {
                 let cause = format!(
                     "a cover cannot hold the id {id:?}, with its tab or line break: choose another format"

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
-use threestar::{Model, Network, Stage};
+use threestar::{Model, Network, Offer, Stage};
 
 use crate::EdgeList;
 use crate::folder::MARK;
@@ -72,12 +72,14 @@ pub fn read_record(folder: &Path) -> Map<String, Value> {
 pub fn summary(model: &Model, record: &Map<String, Value>, seconds: &[(Stage, f64)]) -> Value {
     let options = &model.options;
     let nodes = || 0..model.node_count();
-    let rounded = |seconds: f64| json!((seconds * 1e4).round() / 1e4);
+    let rounded = |value: f64| json!((value * 1e4).round() / 1e4);
     let stage_name = |stage: Stage| json!(stage).as_str().unwrap_or_default().to_owned();
     let mut times: Map<_, _> =
         seconds.iter().map(|&(stage, seconds)| (stage_name(stage), rounded(seconds))).collect();
     times.insert("total".into(), rounded(seconds.iter().map(|stage| stage.1).sum()));
 
+    let offer = |offer: &Offer| json!({ "k": offer.k, "stability": rounded(offer.stability) });
+    let offered = model.levels.offered.iter().map(offer);
     let mut summary = json!({
         MARK.0: MARK.1,
         "version": env!("CARGO_PKG_VERSION"),
@@ -90,12 +92,13 @@ pub fn summary(model: &Model, record: &Map<String, Value>, seconds: &[(Stage, f6
             "above_threshold": model.spectrum.above_threshold(),
             "structure": model.has_structure(),
         },
-        "levels": { "coarsest": model.hierarchy.coarsest(), "finest": model.hierarchy.finest() },
+        "levels": { "coarsest": model.hierarchy.coarsest(), "finest": model.finest(), "offered": Vec::from_iter(offered) },
         "nodes": model.node_count(),
         "edges": model.edge_count(),
-        "overlapping_nodes": nodes().filter(|&node| model.shares.members(node, options.threshold).len() > 1).count(),
+        "overlapping_nodes": nodes().filter(|&node| model.members(node).len() > 1).count(),
         "isolated_nodes": nodes().filter(|&node| model.degrees[node] == 0).count(),
         "unplaced_nodes": model.shares.rows().filter(|row| row.is_empty()).count(),
+        "start": model.levels.start,
         "method": options.method,
         "solver": options.solver(model.kind),
         "refine": options.refines(),

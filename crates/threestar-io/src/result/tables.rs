@@ -75,6 +75,7 @@ fn nodes(model: &Model) -> Sheet<'_> {
         ("bridgeness", Fraction),
         ("pure", Whole),
         ("purity", Fraction),
+        ("confidence", Fraction),
         ("label", Text),
     ];
     let first_resource = model.nodes_of(model.ids.len() - 1).start;
@@ -90,6 +91,7 @@ fn nodes(model: &Model) -> Sheet<'_> {
             model.bridgeness(node),
             test.map(|(purity, resource)| purity.pure[resource]),
             test.map(|(purity, resource)| purity.values[resource]),
+            model.confidence(node),
             model.label(node),
         ]);
     });
@@ -109,6 +111,7 @@ fn communities(model: &Model) -> Sheet<'_> {
         ("conductance", Fraction),
         ("parent", Whole),
         ("pure_resources", Whole),
+        ("stability", Fraction),
     ];
     let (branches, labels, pure) =
         (model.hierarchy.branches(), model.community_labels(), model.pure_resources());
@@ -124,6 +127,7 @@ fn communities(model: &Model) -> Sheet<'_> {
             own.conductance,
             branches[number].parent,
             pure.as_ref().map(|pure| pure[number]),
+            own.stability,
         ]);
     });
     sheet.only_if(model.purity.is_some(), &["pure_resources"])

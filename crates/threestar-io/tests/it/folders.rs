@@ -50,12 +50,15 @@ fn the_tables_have_a_row_for_every_node_with_its_id_unaltered() {
     );
 
     let nodes = table(folder.path().join("nodes.tsv"));
-    assert_eq!(nodes[0], ["type", "node", "degree", "strength", "community", "bridgeness"]);
+    assert_eq!(
+        nodes[0],
+        ["type", "node", "degree", "strength", "community", "bridgeness", "confidence"]
+    );
     assert_eq!(
         nodes[1..].iter().map(|row| &row[1]).collect::<Vec<_>>(),
         ["007", "a", "alone", "b", "c", "d", "say \"hi\"\tnow"]
     );
-    assert_eq!(nodes[3][2..], ["0", "0.0", "", ""]);
+    assert_eq!(nodes[3][2..], ["0", "0.0", "", "", ""]);
     assert!(nodes[2][4] == nodes[4][4] && nodes[1][4] == nodes[7][4] && nodes[1][4] != nodes[2][4]);
 
     let memberships = table(folder.path().join("memberships.tsv"));

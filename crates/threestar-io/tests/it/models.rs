@@ -2,7 +2,9 @@ use std::fs;
 use std::path::Path;
 
 use threestar::{Kind, Options, fit};
-use threestar_io::{EdgeList, ReadOptions, ResultFolder, parse_model, read_model, read_network};
+use threestar_io::{
+    EdgeList, Origin, ReadOptions, ResultFolder, parse_model, read_model, read_network, read_record,
+};
 
 use crate::{SMALL, parse, read, shown};
 
@@ -90,4 +92,29 @@ fn format_2_opens_whole() {
     assert!(model.weight_scale.is_some() && !model.spectrum.eigenvalues.is_empty());
     let finest = model.hierarchy.finest();
     assert!(finest > 3 && model.cut(Some(finest), None, None, &()).unwrap().k() > 3);
+}
+
+/// Each was written by the release of its format, with `demo -o`.
+#[test]
+fn a_whole_folder_of_each_format_opens_and_can_be_worked_on() {
+    for (name, k) in [("format-2", 6), ("format-3", 7)] {
+        let folder = Path::new(FORMAT_1).with_file_name(name);
+        let model = read_model(&folder).unwrap();
+        let network = read_network(&folder, &model).unwrap().unwrap();
+        assert_eq!((model.k(), model.confidence(0).is_some()), (k, name != "format-2"));
+
+        let copy = tempfile::tempdir().unwrap();
+        let origin = Origin { network: Some(&network), record: read_record(&folder) };
+        ResultFolder::prepare(copy.path()).unwrap().write(&model, origin, &[], &()).unwrap();
+        let memberships = |folder: &Path| fs::read(folder.join("memberships.tsv")).unwrap();
+        assert!(
+            memberships(copy.path()) == memberships(&folder)
+                && read_model(copy.path()).unwrap() == model
+        );
+
+        for k in [2, model.finest()] {
+            assert_eq!(model.cut(Some(k), None, Some(&network), &()).unwrap().k(), k);
+        }
+        assert!(model.split(0, None, &network, &()).unwrap().k() > k);
+    }
 }

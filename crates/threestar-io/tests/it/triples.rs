@@ -98,7 +98,7 @@ fn labels_reach_the_tables_and_the_model_file() {
     assert_eq!(header("memberships.tsv"), "type node community weight member label");
     assert_eq!(
         header("nodes.tsv"),
-        "type node degree strength community bridgeness pure purity label"
+        "type node degree strength community bridgeness pure purity confidence label"
     );
     assert_eq!(header("connectivity.tsv"), "source target rate type");
 }

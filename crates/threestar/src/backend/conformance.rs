@@ -2,14 +2,16 @@
 //!
 //! The CPU's own kernels are tested against plain dense versions.
 
+use std::sync::atomic::AtomicBool;
+
 use faer::Mat;
 
 use super::cpu::Cpu;
-use super::{Backend, Blend, Key, Links, PartJob, ReadOff, Sampling, SweepRules};
+use super::{Backend, Blend, Graph, Key, Links, Members, ReadOff, Round, Sampling, SweepRules};
 use crate::generate::{Mmsb, Mmsf};
-use crate::recursion::{Goal, Recursion};
 use crate::{
-    Error, Kind, Method, Network, NetworkBuilder, Options, Result, Shares, Solver, fit_on,
+    Error, Kind, Method, Network, NetworkBuilder, Options, Partition, Result, Shares, Solver,
+    Start, fit_on,
 };
 
 const KINDS: [Kind; 4] = [Kind::Graph, Kind::Directed, Kind::Bipartite, Kind::Folksonomy];
@@ -39,7 +41,7 @@ fn checks<B: Backend>() -> [(&'static str, Check<B>); 6] {
         ("products", products),
         ("sweeps", sweeps),
         ("triples", triples),
-        ("parts", parts),
+        ("moves", moves),
         ("fits", fits),
     ]
 }
@@ -219,7 +221,7 @@ fn products<B: Backend>(backend: &B) -> Result<Observed> {
 
 fn sweeps<B: Backend>(backend: &B) -> Result<Observed> {
     let mut observed = Observed::new();
-    let sizes = [(2, 1, 0.5), (1030, 17, 0.01), (330, 301, 0.985)];
+    let sizes = [(2, 1, 0.5), (1030, 17, 0.01), (330, 301, 0.985), (60, 301, 0.15)];
     for (kind, (nodes, k, floor)) in
         KINDS.into_iter().flat_map(|kind| sizes.map(|size| (kind, size)))
     {
@@ -304,18 +306,51 @@ fn triples<B: Backend>(backend: &B) -> Result<Observed> {
     Ok(observed)
 }
 
-fn parts<B: Backend>(backend: &B) -> Result<Observed> {
-    let recursion = Recursion { options: Options::default(), least_weight: 0.0 };
-    let (job, mut observed) =
-        (PartJob { recursion, goal: Goal::Pieces(vec![1; 5]) }, Observed::new());
+fn moves<B: Backend>(backend: &B) -> Result<Observed> {
+    let mut observed = Observed::new();
     for kind in KINDS {
+        // Whole numbers leave no room for rounding.
+        let mut see =
+            |name: &str, found| observed.push((format!("{name} of a {kind:?}"), found, 0.0));
         let network = backend.load(&network(kind, 700, 2), &Options::new(2))?;
-        let counts = backend.download(&start(backend, &network, 5, 0.1)?)?.0;
-        let found = Shares::side_by_side(
-            counts.node_count(),
-            &backend.fit_parts(&network, &counts, &job, &())?,
-        );
-        observed.push((format!("the parts of a {kind:?}"), dense(&found), 1e-3));
+        let mut graph = backend.graph(&network, kind != Kind::Bipartite)?;
+        for k in [90, 11, 1] {
+            let nodes = graph.volumes().len();
+            let labels = Vec::from_iter((0..nodes).map(|node| key(5).below(node, k) as u32));
+            let mut partition = Partition { labels, k };
+            if nodes == backend.outline(&network).nodes() {
+                let communities =
+                    partition.labels.iter().flat_map(|label| [label % 3, 3 + label]).collect();
+                let members =
+                    Members { offsets: (0..=nodes).map(|node| 2 * node).collect(), communities };
+                see("pieces", column(&backend.pieces(&network, &members)?));
+            }
+            for first in 0..2 {
+                let volumes = partition.totals(|node| graph.volumes()[node]);
+                let penalty = 1.0 / volumes.iter().sum::<f64>();
+                let round =
+                    Round { labels: &partition.labels, volumes: &volumes, penalty, key: key(6) };
+                let movers = Vec::from_iter((first..nodes as u32).step_by(5));
+                let awake = Vec::from_iter((0..nodes).map(|_| AtomicBool::new(false)));
+                let moves = graph.best_moves(&round, &movers, &awake)?;
+                see(
+                    "moves",
+                    column(&Vec::from_iter(
+                        moves.iter().flat_map(|own| [own.to, own.gained, own.lost]),
+                    )),
+                );
+                see(
+                    "woken nodes",
+                    column(&Vec::from_iter(awake.into_iter().map(AtomicBool::into_inner))),
+                );
+                movers
+                    .iter()
+                    .zip(moves)
+                    .for_each(|(&node, own)| partition.labels[node as usize] = own.to);
+            }
+            graph = graph.contract(&partition.labels, k)?;
+            see("a contraction", column(&[graph.volumes(), graph.cuts()].concat()));
+        }
     }
     Ok(observed)
 }
@@ -328,6 +363,11 @@ fn fits<B: Backend>(backend: &B) -> Result<Observed> {
     let solved = |k, solver| Options { solver: Some(solver), ..Options::new(k) };
     let cases = [
         ("a graph, with k chosen", graph(Kind::Graph, 0)?, Options::default()),
+        (
+            "a graph, from local moves",
+            graph(Kind::Graph, 0)?,
+            Options { start: Some(Start::Moves), ..Options::new(4) },
+        ),
         ("a directed cycle, by power", graph(Kind::Directed, 1)?, solved(4, Solver::Power)),
         ("a bipartite graph, by stgd", graph(Kind::Bipartite, 0)?, solved(4, Solver::Stgd)),
         (

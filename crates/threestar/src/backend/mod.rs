@@ -10,6 +10,7 @@
 pub mod cluster;
 pub mod conformance;
 pub mod cpu;
+mod graph;
 mod rules;
 mod sampling;
 
@@ -19,12 +20,12 @@ use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
 pub use crate::random::Key;
-pub use crate::recursion::PartJob;
-pub use rules::{Cohesion, Links, ReadOff, SweepRules, SweepTally};
+pub use graph::{Graph, Members, Move, Round};
+pub use rules::{Cohesion, Links, MOST_COUNTS, ReadOff, SweepRules, SweepTally};
 
 pub use sampling::Sampling;
 
-use crate::{Kind, Network, Observer, Options, Result, Shares};
+use crate::{Kind, Network, Options, Result, Shares};
 
 /// Tall dense blocks, with a row per node or leaf and about k columns.
 pub trait Blocks {
@@ -170,14 +171,22 @@ pub struct Outline {
     pub edges: usize,
     /// The users of a folksonomy who are so heavy that who they are says nothing about their triples.
     pub muted: Vec<u32>,
+    /// Whether any edge counts for other than 1.
+    pub is_weighted: bool,
 }
 
 impl Outline {
-    /// That of `network`, with no user muted.
+    /// That of `network`, before it is weighed.
     fn of(network: &Network) -> Self {
         let firsts = crate::threads::offsets(network.ids().iter().map(crate::Ids::len));
         let types = firsts.windows(2).map(|ends| ends[0]..ends[1]).collect();
-        Self { kind: network.kind(), types, edges: network.edge_count(), muted: Vec::new() }
+        Self {
+            kind: network.kind(),
+            types,
+            edges: network.edge_count(),
+            muted: Vec::new(),
+            is_weighted: false,
+        }
     }
 
     /// The number of nodes.
@@ -190,19 +199,15 @@ impl Outline {
         self.nodes() * if self.kind == Kind::Directed { 2 } else { 1 }
     }
 
-    /// That of a part with these `nodes`, ascending, and this many `entries` in its adjacency.
-    fn of_part(&self, nodes: &[u32], entries: usize) -> Self {
-        let rank = |node: usize| nodes.partition_point(|&own| (own as usize) < node);
-        Self {
-            kind: self.kind,
-            types: self.types.iter().map(|nodes| rank(nodes.start)..rank(nodes.end)).collect(),
-            edges: entries / self.kind.ends(),
-            muted: self
-                .muted
-                .iter()
-                .filter_map(|user| Some(nodes.binary_search(user).ok()? as u32))
-                .collect(),
-        }
+    /// The sum of the nodes' `weights`, if the network has any and they are wanted.
+    fn total_weight(
+        &self,
+        are_wanted: bool,
+        weights: impl FnOnce() -> Result<Vec<f32>>,
+    ) -> Result<Option<f64>> {
+        (self.is_weighted && are_wanted)
+            .then(|| Ok(weights()?.into_iter().map(f64::from).sum()))
+            .transpose()
     }
 }
 
@@ -210,6 +215,8 @@ impl Outline {
 pub trait Networks: Products {
     /// A network.
     type Network;
+    /// Its nodes and the pairs that its edges make, for local moves.
+    type Graph: Graph;
 
     /// Takes `network` in. The default method also tames a folksonomy's heaviest users.
     fn load(&self, network: &Network, options: &Options) -> Result<Self::Network>;
@@ -224,6 +231,12 @@ pub trait Networks: Products {
 
     /// For each node, the lowest-numbered node in its connected component.
     fn components(&self, network: &Self::Network) -> Result<Vec<u32>>;
+
+    /// For each of the `members`' memberships, the first that it is connected to through members of its community.
+    fn pieces(&self, network: &Self::Network, members: &Members) -> Result<Vec<u32>>;
+
+    /// The network without direction, and with each triple as its three pairs. Unless `is_weighted`, each edge counts as 1.
+    fn graph(&self, network: &Self::Network, is_weighted: bool) -> Result<Self::Graph>;
 }
 
 /// Sparse shares, and the refinement's passes over the edges.
@@ -319,24 +332,7 @@ pub fn first_sampled(node: usize, stride: usize) -> usize {
     ((u64::from((node as u32).wrapping_mul(0x9E37_79B9)) * stride as u64) >> 32) as usize
 }
 
-/// The numbers of a part's nodes in the whole, ascending, and the counts that were found among its edges.
-pub type PartCounts = (Vec<u32>, Shares);
-
-/// Groups of edges, which are fitted apart.
-pub trait Parts: Sweeps {
-    /// Gives each edge to the likeliest community in which all its ends have `counts`, and drops it if there
-    /// is none. Runs `job` on each community's edges, if it has any, and returns the results in order.
-    /// `progress` hears of each part that is done.
-    fn fit_parts(
-        &self,
-        network: &Self::Network,
-        counts: &Shares,
-        job: &PartJob,
-        progress: &dyn Observer,
-    ) -> Result<Vec<PartCounts>>;
-}
-
 /// All that the method needs of a back end.
-pub trait Backend: Parts + Triples {}
+pub trait Backend: Sweeps + Triples {}
 
-impl<B: Parts + Triples> Backend for B {}
+impl<B: Sweeps + Triples> Backend for B {}

@@ -1,5 +1,9 @@
 //! The small values that cross the seam during refinement.
 
+/// A sweep reads a node with more counts than this as having none. Such a hub says little about any
+/// one of its edges, and each of them would have to read all its counts.
+pub const MOST_COUNTS: usize = 128;
+
 /// How a row of scores becomes counts that sum to the node's weight.
 #[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct ReadOff {

@@ -17,7 +17,7 @@ use crate::flat::{Estimate, Scores, Site};
 use crate::network::{RESOURCE, TAG, USER};
 use crate::small::Eigen;
 use crate::stars::{Stars, list};
-use crate::whiten::{self, Pooled, Rank, Spectrum, column};
+use crate::whiten::{self, Rank, Scaled, Spectrum, column};
 use crate::{Error, Method, Observer, Options, Result};
 
 /// With fewer pure resources than this for each community, the tensor is taken over all.
@@ -49,7 +49,6 @@ pub(crate) fn scores<B: Backend>(
     site: &Site<B>,
     visible: &[bool],
     rank: Rank,
-    tests_purity: bool,
     options: &Options,
     observer: &dyn Observer,
 ) -> Result<Estimate<Scores<B>>> {
@@ -62,42 +61,45 @@ pub(crate) fn scores<B: Backend>(
         purity.pure.iter().filter(|&&pure| pure).count() >= LEAST_PURE * k
     };
 
-    let (whitened, mut estimate, scales) = if let (Method::Paper, Rank::Exactly(k)) =
-        (options.method, rank)
-    {
-        let pairs = backend.pair_stars(network)?;
-        let leaves = resources.end..resources.end + backend.sparse_shape(&pairs).1;
-        let stars = Stars::of(pairs, resources.clone(), leaves);
-        let mut purity =
-            rank_test::published(backend, network, &stars, &marginals, k, options, observer)?;
-        let split = |chosen| whiten::split(backend, &stars, chosen, k, options, observer);
-        let of_pure = enough(&purity, k).then(|| split(Some(&purity.pure)));
-        let of_pure =
-            of_pure.filter(|outcome| !matches!(outcome, Err(Error::TooManyCommunities { .. })));
-        purity.sufficient = of_pure.is_some();
-        let whitened = of_pure.unwrap_or_else(|| split(None))?;
-        (
-            whitened,
-            Estimate { purity: Some(purity), ..Estimate::new(k, Spectrum::default()) },
-            vec![1.0; resources.len()],
-        )
-    } else {
-        let stars =
-            Stars::of(marginals.balance(backend, both)?, resources.clone(), 0..resources.start);
-        let mut pooled = Pooled::new(backend, &stars, visible, rank, options, observer)?;
-        let mut estimate = Estimate::new(pooled.k(), pooled.spectrum.clone());
-        if estimate.k == 1 {
-            return Ok(estimate);
-        }
-        if tests_purity {
+    let (whitened, mut estimate, scales) =
+        if let (Method::Paper, Rank::Exactly(k)) = (options.method, rank) {
+            let pairs = backend.pair_stars(network)?;
+            let leaves = resources.end..resources.end + backend.sparse_shape(&pairs).1;
+            let stars = Stars::of(pairs, resources.clone(), leaves);
+            let mut purity =
+                rank_test::published(backend, network, &stars, &marginals, k, options, observer)?;
+            let split = |chosen| whiten::split(backend, &stars, chosen, k, options, observer);
+            let of_pure = enough(&purity, k).then(|| split(Some(&purity.pure)));
+            let of_pure =
+                of_pure.filter(|outcome| !matches!(outcome, Err(Error::TooManyCommunities { .. })));
+            purity.sufficient = of_pure.is_some();
+            let whitened = of_pure.unwrap_or_else(|| split(None))?;
+            (
+                whitened,
+                Estimate { purity: Some(purity), ..Estimate::new(k, Spectrum::default()) },
+                vec![1.0; resources.len()],
+            )
+        } else {
+            let stars =
+                Stars::of(marginals.balance(backend, both)?, resources.clone(), 0..resources.start);
+            let scaled = Scaled::new(backend, &stars, visible, options.seed)?;
+            // The rank test needs some subspace, however many communities there are.
+            let rank = match rank {
+                Rank::Probed([first, _]) if scaled.outnumber(rank)? => Rank::Probed([first; 2]),
+                _ => rank,
+            };
+            let mut pooled = scaled.project(rank, observer)?;
+            let mut estimate = Estimate::new(pooled.k(), pooled.spectrum.clone());
+            if estimate.k == 1 {
+                return Ok(estimate);
+            }
             let mut purity =
                 rank_test::through_marginals(backend, network, &mut pooled, &marginals, options)?;
             purity.sufficient = enough(&purity, estimate.k) && pooled.choose(&purity.pure)?;
             estimate.purity = Some(purity);
-        }
-        let scales = pooled.scales.clone();
-        (pooled.whiten(options)?, estimate, scales)
-    };
+            let scales = pooled.scales.clone();
+            (pooled.whiten(options)?, estimate, scales)
+        };
 
     let scores = whitened.scores(backend, options, observer)?;
     let [users, tags] = marginals.0.map(|marginal| {

@@ -1,9 +1,11 @@
 //! Networks with known communities.
 
+mod lfr;
 mod mmsb;
 mod mmsf;
 mod population;
 
+pub use lfr::Lfr;
 pub use mmsb::Mmsb;
 pub use mmsf::Mmsf;
 pub use population::Mixing;

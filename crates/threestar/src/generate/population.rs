@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::require;
 use crate::random::Key;
 use crate::shares::normalise;
-use crate::{Error, Kind, MOST_COMMUNITIES, NetworkBuilder, Observer, Result, Shares};
+use crate::{Error, Kind, NetworkBuilder, Observer, Result, Shares};
 
 /// Smaller shares are set to zero, before any edge is drawn.
 const LEAST_SHARE: f32 = 1e-3;
@@ -59,11 +59,8 @@ impl Population {
             self.counts.iter().all(in_range),
             "the number of nodes must be from 2 to 100000000",
         )?;
-        let most = self.counts.iter().copied().fold(MOST_COMMUNITIES, usize::min);
-        require(
-            (1..=most).contains(&self.k),
-            "k must be from 1 to the number of nodes, and at most 65535",
-        )?;
+        let fits = |&count: &usize| (1..=count).contains(&self.k);
+        require(self.counts.iter().all(fits), "k must be from 1 to the number of nodes")?;
         require((0.0..=1.0).contains(&self.pure), "pure must be from 0 to 1")?;
         require((0.0..=1e6).contains(&self.alpha0), "alpha0 must be from 0 to 1000000")?;
         require(self.tail.is_none_or(|tail| tail > 0.0), "tail must be above 0")?;

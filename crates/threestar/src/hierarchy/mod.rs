@@ -1,6 +1,5 @@
 //! A tree of communities, from the finest that the data support up to whole components.
 
-mod leaves;
 mod merge;
 
 use serde::{Deserialize, Serialize};
@@ -164,13 +163,34 @@ impl Hierarchy {
         Self { leaves: None, steps: Vec::new(), leaf_of: (0..k as u32).collect() }
     }
 
-    /// Goes on upward by `steps` between the model's communities.
-    pub(crate) fn extend(&mut self, steps: &[Step]) {
-        let leaf = |community: u32| self.leaf_of[community as usize];
-        self.steps.extend(steps.iter().map(|step| Step {
-            from: leaf(step.from),
-            into: step.into.map(leaf),
-            ..*step
-        }));
+    /// A tree whose leaves are the model's communities, and which `merger` joins.
+    pub(crate) fn above(k: usize, merger: Merger) -> Self {
+        Self { steps: merger.reduce(1), ..Self::flat(k) }
+    }
+
+    /// The same tree, after the nodes' `shares` in the model's communities have changed.
+    ///
+    /// Each share is divided among its community's leaves as the node was before, so that a level adds up to the next.
+    pub(crate) fn under(&self, shares: &Shares) -> Self {
+        let owners = self.communities();
+        let divide = |before: &Shares| {
+            Shares::from_rows(shares.node_count(), owners.len(), |node, row| {
+                for &(community, share) in shares.row(node) {
+                    let is_own = |leaf: &&(u32, f32)| owners[leaf.0 as usize] == Some(community);
+                    let own = before.row(node).iter().filter(is_own);
+                    let total: f32 = own.clone().map(|leaf| leaf.1).sum();
+                    let parts = own.map(|&(leaf, part)| (leaf, share * (part / total)));
+                    match total > 0.0 {
+                        true => row.extend(parts.filter(|part| part.1 > 0.0)),
+                        false => row.push((self.leaf_of[community as usize], share)),
+                    }
+                }
+            })
+        };
+        Self {
+            leaves: self.leaves.as_ref().map(divide),
+            steps: self.steps.clone(),
+            leaf_of: self.leaf_of.clone(),
+        }
     }
 }

@@ -40,9 +40,13 @@ impl Cover {
         Self { members, shares, has_shares: true }
     }
 
-    /// Communities in which a node is a member by the default threshold.
+    /// Communities in which a node is a member where its share is its largest, or at least [`MEMBER_THRESHOLD`].
     pub fn from_shares(shares: Shares) -> Self {
-        Self::new(shares.only_members(MEMBER_THRESHOLD), shares)
+        let members = Shares::from_rows(shares.node_count(), shares.k(), |node, row| {
+            let largest = shares.row(node).first().map_or(0.0, |main| f64::from(main.1));
+            row.extend(shares.members(node, MEMBER_THRESHOLD.min(largest)));
+        });
+        Self::new(members, shares)
     }
 
     /// Plain sets. Where shares are needed, a node is split equally among its sets.

@@ -3,6 +3,7 @@
 use super::{Directory, Model};
 use crate::backend::Sweeps;
 use crate::backend::cpu::Cpu;
+use crate::method::members::weakest_ties;
 use crate::network::Evidence;
 use crate::refine::{self, Shrinkage, Structure};
 use crate::{Kind, Network, Observer, Result, Shares, WeightScale};
@@ -19,6 +20,8 @@ pub struct Assignment {
     pub nodes: Vec<usize>,
     /// The shares. Only the new nodes have any, and only if their edges reach a community.
     pub shares: Shares,
+    /// For each node, the least share that makes it a member.
+    pub least_shares: Vec<f32>,
     /// The number of typical edges that communities explain at each node.
     pub evidence: Vec<f32>,
 }
@@ -68,9 +71,15 @@ impl Model {
         });
         let shrinkage =
             if self.kind == Kind::Folksonomy { Shrinkage::ByPurity } else { Shrinkage::Uniform };
+        let shares = refine::shares(&counts, shrinkage);
+        let least_shares = match self.options.member_threshold() {
+            Some(threshold) => vec![threshold as f32; nodes],
+            None => weakest_ties(&shares, &evidence, &rules.sizes),
+        };
         Ok(Assignment {
             nodes: (0..nodes).filter(|&node| known[node].is_none()).collect(),
-            shares: refine::shares(&counts, shrinkage),
+            shares,
+            least_shares,
             evidence,
         })
     }

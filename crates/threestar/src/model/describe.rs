@@ -1,7 +1,7 @@
 //! From findings to a model, in the network's own ids and units.
 
 use super::{Model, ModelParts};
-use crate::{Findings, Network, Options, WeightScale};
+use crate::{Findings, Holdout, Network, Options, WeightScale};
 
 /// What a model keeps of its network's edges.
 pub(crate) struct Degrees {
@@ -11,19 +11,18 @@ pub(crate) struct Degrees {
     pub scale: Option<WeightScale>,
 }
 
-impl Model {
-    /// The model that `findings` make of `network`.
-    pub(crate) fn describe(network: &Network, findings: Findings, options: &Options) -> Self {
+impl Degrees {
+    pub fn of(network: &Network) -> Self {
         let nodes = 0..network.node_count();
         let (counts, weights) =
             nodes.map(|node| (network.degree(node) as u32, network.weighted_degree(node))).unzip();
-        let degrees =
-            Degrees { counts, weights, scale: network.weights.as_deref().map(WeightScale::of) };
-        Self::describe_nodes(network, degrees, findings, options)
+        Self { counts, weights, scale: network.weights.as_deref().map(WeightScale::of) }
     }
+}
 
-    /// The same, where `network` need have only the nodes.
-    pub(crate) fn describe_nodes(
+impl Model {
+    /// The model that `findings` make of `network`, which need have only the nodes.
+    pub(crate) fn describe(
         network: &Network,
         Degrees { counts, weights, scale }: Degrees,
         findings: Findings,
@@ -31,6 +30,9 @@ impl Model {
     ) -> Self {
         let Findings {
             shares,
+            least_shares,
+            agreement,
+            levels,
             communities,
             hierarchy,
             explained,
@@ -39,7 +41,6 @@ impl Model {
             learned,
             spectrum,
             purity,
-            holdout,
         } = findings;
         let mut model = Self(ModelParts {
             kind: network.kind(),
@@ -58,14 +59,22 @@ impl Model {
             evidence,
             weight_scale: scale,
             shares,
+            least_shares,
+            agreement,
+            levels,
             options: Options { max_memory: None, ..options.clone() },
             learned,
             purity,
-            holdout,
+            holdout: None,
         });
         let placed = weights.iter().zip(model.shares.rows()).filter(|node| !node.1.is_empty());
         let weight = placed.map(|node| node.0).sum::<f64>() / network.kind().ends() as f64;
         model.0.connectivity = super::rates::rates(&model, &pairs, weight);
         model
+    }
+
+    pub(crate) fn with_holdout(mut self, holdout: Holdout, fraction: f64) -> Self {
+        (self.0.holdout, self.0.options.holdout) = (Some(holdout), Some(fraction));
+        self
     }
 }

@@ -2,10 +2,10 @@
 
 mod affinity;
 mod assign;
-mod cut;
 mod describe;
 mod directory;
 pub(crate) mod level;
+mod levels;
 mod rates;
 mod update;
 pub mod views;
@@ -18,11 +18,14 @@ pub(crate) use affinity::Affinity;
 pub use assign::Assignment;
 pub(crate) use describe::Degrees;
 pub use directory::Directory;
+pub(crate) use levels::carried;
+pub use levels::{Levels, Offer};
 
+use crate::method::members::lead;
 use crate::network::RESOURCE;
 use crate::{
     Error, Hierarchy, Holdout, Ids, Kind, Learned, Network, Options, Purity, Result, Shares,
-    Spectrum, WeightScale,
+    Spectrum, UNANIMOUS, WeightScale,
 };
 
 /// A community's size and quality. The quality is unknown in a model that was cut without its network.
@@ -38,6 +41,8 @@ pub struct Community {
     pub lift: Option<f64>,
     /// The weight that leaves its members, over all weight at them, or at the other nodes if that is less.
     pub conductance: Option<f64>,
+    /// From 0 to 1: how far it would come back under another seed. The first release did not measure it.
+    pub stability: Option<f64>,
 }
 
 /// How strongly one community links to another, or to itself.
@@ -76,6 +81,10 @@ pub struct ModelParts {
     pub labels: Vec<Ids>,
     /// Each node's shares, which sum to 1. A node about which nothing is known has none.
     pub shares: Shares,
+    /// For each node, the least share that makes it a member. It always is one of its main community.
+    pub least_shares: Vec<f32>,
+    /// For each node, how far restarts agree on its main community, from 0 to [`UNANIMOUS`]. See [`Model::confidence`].
+    pub agreement: Option<Vec<u8>>,
     /// Each node's number of edges.
     pub degrees: Vec<u32>,
     /// The weight of each node's edges that communities explain.
@@ -90,6 +99,8 @@ pub struct ModelParts {
     pub connectivity: Vec<Rate>,
     /// The levels below and above the communities.
     pub hierarchy: Hierarchy,
+    /// The start that ran, and the other levels that it found.
+    pub levels: Levels,
     /// The first decomposition's evidence on the number of communities.
     pub spectrum: Spectrum,
     /// The options of the fit.
@@ -104,7 +115,7 @@ pub struct ModelParts {
 
 /// Overlapping communities, and every node's shares in them. It dereferences to its [`ModelParts`].
 #[derive(Debug, Clone, PartialEq)]
-pub struct Model(ModelParts);
+pub struct Model(pub(crate) ModelParts);
 
 impl std::ops::Deref for Model {
     type Target = ModelParts;
@@ -126,7 +137,10 @@ impl TryFrom<ModelParts> for Model {
                 parts.degrees.len(),
                 parts.strengths.len(),
                 parts.evidence.len(),
-            ] == [nodes; 4]
+                parts.least_shares.len(),
+                parts.agreement.as_ref().map_or(nodes, Vec::len),
+            ] == [nodes; 6]
+            && parts.levels.is_sound(nodes)
             && parts.labels.len() == parts.ids.len()
             && parts
                 .labels
@@ -169,10 +183,20 @@ impl Model {
         Err(Error::InvalidInput("the network is not the one that was fitted".into()))
     }
 
-    /// Whether the network has communities: false if the fit was to choose their number and found one.
-    /// `None` if one was asked for.
+    /// Whether the network has communities: false if the fit was to choose their number and found one,
+    /// or if chance could have made those that it found. `None` if one was asked for.
     pub fn has_structure(&self) -> Option<bool> {
-        (self.k() > 1 || self.options.k.is_none()).then_some(self.k() > 1)
+        (self.k() > 1 || self.options.k.is_none())
+            .then_some(self.k() > 1 && self.levels.beats_chance)
+    }
+
+    /// The most communities that a [`cut`](Self::cut) can have.
+    pub fn finest(&self) -> usize {
+        self.levels
+            .kept
+            .iter()
+            .map(|level| level.partition.k)
+            .fold(self.hierarchy.finest(), usize::max)
     }
 
     /// The number of distinct pairs or triples that were fitted.
@@ -238,9 +262,25 @@ impl Model {
         directory.by_id(directory.side(node_type).ok()?, id)
     }
 
+    /// The communities of which `node` is a member, with its shares in them, its main one first.
+    #[inline]
+    pub fn members(&self, node: usize) -> &[(u32, f32)] {
+        self.shares.members(node, self.least_shares[node].into())
+    }
+
+    /// From 0 to 1: how sure `node`'s main community is. It is the fraction of restarts that agree on it, times
+    /// the chance that it would still lead were the node's edges drawn again.
+    ///
+    /// `None` if it has no community, or if the model is from the first release.
+    pub fn confidence(&self, node: usize) -> Option<f64> {
+        let (votes, row) = (self.agreement.as_ref()?[node], self.shares.row(node));
+        (!row.is_empty())
+            .then(|| f64::from(votes) / f64::from(UNANIMOUS) * lead(row, self.evidence[node]))
+    }
+
     /// The communities in which `node` has a share, its main one first.
     pub fn memberships(&self, node: usize) -> impl Iterator<Item = Membership> + '_ {
-        let members = self.shares.members(node, self.options.threshold).len();
+        let members = self.members(node).len();
         let row = self.shares.row(node).iter().enumerate();
         row.map(move |(rank, &(community, weight))| Membership {
             community,
@@ -263,9 +303,7 @@ impl Model {
     /// Up to `count` members of several communities, by bridgeness times degree, highest first.
     pub fn bridges(&self, count: usize) -> Vec<usize> {
         let mut best = Vec::new();
-        for node in (0..self.node_count())
-            .filter(|&node| self.shares.members(node, self.options.threshold).len() > 1)
-        {
+        for node in (0..self.node_count()).filter(|&node| self.members(node).len() > 1) {
             keep_best(
                 &mut best,
                 self.bridgeness(node).unwrap_or(0.0) * f64::from(self.degrees[node]),
@@ -305,7 +343,7 @@ impl Model {
     pub fn leaders(&self, side: usize, count: usize) -> Vec<Vec<usize>> {
         let mut leaders = vec![Vec::new(); self.k()];
         for node in self.nodes_of(side) {
-            for &(community, share) in self.shares.members(node, self.options.threshold) {
+            for &(community, share) in self.members(node) {
                 let rank = f64::from(self.evidence[node] * share * share);
                 keep_best(&mut leaders[community as usize], rank, node, count);
             }

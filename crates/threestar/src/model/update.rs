@@ -1,6 +1,6 @@
 //! Taking in new edges.
 
-use super::{Directory, Model};
+use super::{Degrees, Directory, Model};
 use crate::backend::Networks;
 use crate::backend::cpu::Cpu;
 use crate::flat::Site;
@@ -81,12 +81,8 @@ impl Model {
         let findings = findings::collect_again(
             &site,
             fitted,
-            &before,
-            &|node| {
-                old[node]
-                    .filter(|_| loaded.resting[node])
-                    .map(|old| (self.shares.row(old), self.evidence[old]))
-            },
+            (self, &before),
+            (&old, &loaded.resting),
             &hierarchy,
             &options,
         )?;
@@ -102,7 +98,7 @@ impl Model {
                 old[site.outline.types[RESOURCE].clone()].iter().map(tested).unzip();
             Purity { values, pure, ..*purity }
         });
-        let findings = Findings { spectrum: self.spectrum.clone(), purity, ..findings };
-        Ok((Self::describe(&network, findings, &options), network))
+        let findings = Findings { purity, ..findings };
+        Ok((Self::describe(&network, Degrees::of(&network), findings, &options), network))
     }
 }

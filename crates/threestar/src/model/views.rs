@@ -105,6 +105,8 @@ pub struct NodeView<'a> {
     pub degree: u32,
     /// As in [`Model::bridgeness`].
     pub bridgeness: Option<f64>,
+    /// As in [`Model::confidence`].
+    pub confidence: Option<f64>,
     /// Its shares, largest first.
     pub shares: Vec<Part<'a>>,
 }
@@ -195,7 +197,7 @@ impl<'a> Views<'a> {
     fn ties(&self) -> Vec<Vec<Tie>> {
         let (model, mut shared) = (self.model, hashbrown::HashMap::<_, usize>::new());
         for node in 0..model.node_count() {
-            let members = model.shares.members(node, model.options.threshold);
+            let members = model.members(node);
             for (at, one) in members.iter().enumerate().take(8) {
                 members[..at].iter().for_each(|other| {
                     *shared.entry((one.0.min(other.0), one.0.max(other.0))).or_default() += 1
@@ -232,6 +234,7 @@ impl<'a> Views<'a> {
             name: self.name(node),
             degree: model.degrees[node],
             bridgeness: model.bridgeness(node),
+            confidence: model.confidence(node),
             shares: model.memberships(node).map(part).collect(),
         }
     }

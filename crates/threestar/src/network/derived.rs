@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::assemble::assemble;
 use super::ids::order;
 use super::rows::{LazyWeights, Rows};
-use super::{Cleaning, Edge, Ids, Kind, MOST_NODES, Network, Pattern};
+use super::{Cleaning, Edge, Ids, Kind, MOST_NODES, Network, NetworkBuilder, Pattern};
 use crate::{Error, Result};
 
 impl Network {
@@ -45,6 +45,24 @@ impl Network {
             ..*self
         };
         (network, others)
+    }
+
+    /// The edges whose ends are all kept, if there are any, and the numbers here of the nodes that they touch.
+    pub(crate) fn among(&self, is_kept: &[bool]) -> Result<Option<(Self, Vec<usize>)>> {
+        let (mut builder, mut added) = (NetworkBuilder::new(self.kind), None);
+        self.for_each_edge(|ends, weight| {
+            if ends.iter().all(|&end| is_kept[end]) && !matches!(added, Some(Err(_))) {
+                added = Some(match &Vec::from_iter(ends.iter().map(usize::to_string))[..] {
+                    [user, tag, resource] => builder.add_triple(user, tag, resource, weight),
+                    ids => builder.add_edge(&ids[0], &ids[1], weight),
+                });
+            }
+        });
+        let Some(()) = added.transpose()? else { return Ok(None) };
+        let network = builder.build()?;
+        let nodes =
+            network.ids.iter().flat_map(Ids::iter).filter_map(|id| id.parse().ok()).collect();
+        Ok(Some((network, nodes)))
     }
 
     /// The pairs that a folksonomy's triples make between two of its types.

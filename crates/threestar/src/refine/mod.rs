@@ -1,6 +1,6 @@
 //! Refinement: sweeps that share each edge among the communities of its ends.
 //!
-//! It is collapsed variational inference of order zero, from the tensor's answer. Between sweeps
+//! It is collapsed variational inference of order zero, from either start. Between sweeps
 //! the prior, the background and the links between communities move to where the other edges best
 //! predict each edge.
 
@@ -24,6 +24,9 @@ const LEAST_GAIN: f64 = 5e-4;
 /// Where the background and the priors start.
 pub(crate) const FIRST_BACKGROUND: f32 = 0.07;
 const FIRST_PRIOR: f32 = 0.5;
+
+/// At 0 the background could never grow, and at 1 it would leave nothing to learn from.
+const BACKGROUNDS: [f32; 2] = [1e-3, 0.9];
 
 /// Two stray edges into a community vouch for each other, however well each leaves itself out.
 /// Taking a little off every count lets such pairs fade, and keeps the counts sparse. Triples,
@@ -50,6 +53,19 @@ pub struct Learned {
     pub linking_across: usize,
     /// The mean log of how much likelier than chance the other edges make an edge.
     pub log_lift: f64,
+}
+
+impl Learned {
+    /// What a refinement starts from, where the `background` is roughly known.
+    pub(crate) fn at_first(kind: Kind, background: f32) -> Self {
+        Self {
+            sweeps: 0,
+            priors: vec![FIRST_PRIOR; kind.types().len()],
+            background: background.clamp(BACKGROUNDS[0], BACKGROUNDS[1]),
+            linking_across: 0,
+            log_lift: 0.0,
+        }
+    }
 }
 
 /// Counts, and the structure that fits them.
@@ -182,7 +198,8 @@ pub(crate) fn fractions(totals: &[f64]) -> Vec<f32> {
 
 /// One fixed-point step for the priors (Minka's leave-one-out update) and for the background.
 fn learn(rules: &mut SweepRules, tally: &SweepTally) {
-    rules.background = (tally.background / tally.weight).clamp(1e-3, 0.9) as f32;
+    rules.background =
+        ((tally.background / tally.weight) as f32).clamp(BACKGROUNDS[0], BACKGROUNDS[1]);
     for (side, prior) in rules.priors.iter_mut().enumerate() {
         let ratio = tally.prior_used[side] / tally.prior_expected[side].max(f64::MIN_POSITIVE);
         *prior = (*prior * ratio.clamp(0.5, 2.0) as f32).clamp(0.01, 100.0);

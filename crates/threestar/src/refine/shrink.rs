@@ -1,9 +1,10 @@
 //! From counts to shares.
 
 use crate::Shares;
+use crate::method::members::LIKE_THE_MAIN;
 use crate::shares::normalise;
 
-/// Smaller shares are not worth a row.
+/// Smaller shares are not worth a row, unless the node has so many that they are like its main one.
 const LEAST_SHARE: f32 = 0.005;
 
 /// How far small counts are doubted.
@@ -40,6 +41,7 @@ pub(crate) fn shares(counts: &Shares, shrinkage: Shrinkage) -> Shares {
             }
         };
         row.extend(counts.iter().map(|&(community, count)| (community, evidence(count))));
-        normalise(row, LEAST_SHARE);
+        let (main, sum) = (row[0].1, row.iter().map(|entry| entry.1).sum::<f32>());
+        normalise(row, LEAST_SHARE.min(LIKE_THE_MAIN * main / sum));
     })
 }

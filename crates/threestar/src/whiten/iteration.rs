@@ -100,6 +100,31 @@ impl<'a, B: Products> Iteration<'a, B> {
         is_regular.then_some([self.random_edge, 1.4 * self.random_edge])
     }
 
+    /// At least about this many eigenvalues are not noise.
+    ///
+    /// The sum of their squares is what the sum for all eigenvalues has beyond a network without cycles
+    /// of four. Its square over the sum of fourth powers is at most their number. Random vectors estimate both sums (Hutchinson).
+    pub fn least_signal(mut self) -> Result<f64> {
+        let backend = self.backend;
+        let total = |sums: Vec<f32>, power| {
+            sums.into_iter().map(|sum| f64::from(sum).powi(power)).sum::<f64>()
+        };
+        let acyclic =
+            total(backend.row_sums(self.stars, 2)?, 2) - total(backend.row_sums(self.stars, 4)?, 1);
+        let (leaves, width) = backend.shape(&self.vectors);
+        let mut traces = [0.0; 2];
+        for trace in &mut traces {
+            backend.product(self.stars, &self.vectors, &mut self.projected, Blend::roughly())?;
+            let blend = Blend { diagonal: Some(&self.diagonal), ..Blend::roughly() };
+            backend.product(&self.transposed, &self.projected, &mut self.vectors, blend)?;
+            // The random values have a variance of a third.
+            *trace = 3.0 * backend.gram(&self.vectors, None)?.diagonal().column_vector().sum()
+                / width as f64;
+        }
+        Ok(((traces[0] - acyclic).max(0.0).powi(2) / traces[1].max(f64::MIN_POSITIVE))
+            .min(leaves as f64))
+    }
+
     /// Whether the block is as wide as the matrix, and so holds every eigenvector already.
     pub fn is_complete(&self) -> bool {
         let (leaves, width) = self.backend.shape(&self.vectors);

@@ -7,11 +7,11 @@ mod subspace;
 
 use faer::{Col, Mat, MatRef};
 
-pub(crate) use pooled::{Pooled, regularisers};
+pub(crate) use pooled::{Pooled, Scaled, regularisers};
 pub(crate) use split::{singular_directions, split};
 
 pub use subspace::Spectrum;
-pub(crate) use subspace::{Rank, Verdict};
+pub(crate) use subspace::{Rank, block_width};
 
 use crate::backend::Blocks;
 use crate::decompose::{StarTensor, decompose};

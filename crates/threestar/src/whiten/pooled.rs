@@ -3,7 +3,7 @@
 use faer::Mat;
 
 use super::iteration::Projected;
-use super::subspace::{Rank, Spectrum, project, project_on_signal, second_eigenvalue};
+use super::subspace::{Rank, Spectrum, is_crowded, project, project_on_signal, second_eigenvalue};
 use super::{Whitened, column, whitener};
 use crate::backend::{Backend, Key, Sampling};
 use crate::decompose::StarTensor;
@@ -11,8 +11,9 @@ use crate::small::Eigen;
 use crate::stars::Stars;
 use crate::{Observer, Options, Result};
 
-/// The third moment is taken over a sample of this many stars for each community.
+/// The third moment is taken over a sample of this many stars for each community, and at least so many.
 const STARS_PER_COMMUNITY: usize = 100;
+const LEAST_STARS: usize = 10_000;
 
 /// Stars in the communities' subspace.
 ///
@@ -30,17 +31,21 @@ pub(crate) struct Pooled<'a, B: Backend> {
     chosen: Vec<f32>,
 }
 
-impl<'a, B: Backend> Pooled<'a, B> {
-    /// Projects the stars of the nodes that are `visible`.
-    pub fn new(
-        backend: &'a B,
-        stars: &Stars<B>,
-        visible: &[bool],
-        rank: Rank,
-        options: &Options,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        let matrix = stars.matrix();
+/// Stars whose rows and columns are scaled for degree.
+pub(crate) struct Scaled<'a, 's, B: Backend> {
+    backend: &'a B,
+    unscaled: &'s B::Sparse,
+    matrix: B::Sparse,
+    degrees: Vec<f32>,
+    scales: Vec<f32>,
+    leaf_scales: Vec<f32>,
+    key: Key,
+}
+
+impl<'a, 's, B: Backend> Scaled<'a, 's, B> {
+    /// Scales the stars of the nodes that are `visible`.
+    pub fn new(backend: &'a B, stars: &'s Stars<B>, visible: &[bool], seed: u64) -> Result<Self> {
+        let unscaled = stars.matrix();
         let if_visible = |weights: Vec<f32>, first: usize| {
             let seen = visible.iter().cycle().skip(first);
             Vec::from_iter(
@@ -50,37 +55,73 @@ impl<'a, B: Backend> Pooled<'a, B> {
                     .map(|(weight, &seen)| if seen { weight } else { 0.0 }),
             )
         };
-        let degrees = if_visible(backend.row_sums(matrix, 1)?, stars.centres.start);
-        let scales = regularisers(&degrees);
-        let leaf_scales =
-            regularisers(&if_visible(backend.column_sums(matrix)?, stars.leaves.start));
-        let scaled = backend.scale(matrix, &scales, &leaf_scales)?;
-        let key = Key::new(options.seed, "subspace");
-        let noise = || {
-            let seen =
-                |scales: &[f32]| Vec::from_iter(scales.iter().map(|&scale| f32::from(scale > 0.0)));
-            let shuffled = backend.shuffle(
-                &backend.scale(matrix, &seen(&scales), &seen(&leaf_scales))?,
-                key.child(0),
-            )?;
-            let shuffled = backend.scale(
-                &shuffled,
-                &regularisers(&backend.row_sums(&shuffled, 1)?),
-                &leaf_scales,
-            )?;
-            second_eigenvalue(backend, &shuffled, key.child(1))
+        let degrees = if_visible(backend.row_sums(unscaled, 1)?, stars.centres.start);
+        let leaf_degrees = if_visible(backend.column_sums(unscaled)?, stars.leaves.start);
+        let scales = local_regularisers(backend, unscaled, &degrees, &leaf_degrees)?;
+        let leaf_scales = match stars.centres == stars.leaves && degrees == leaf_degrees {
+            true => scales.clone(),
+            false => {
+                local_regularisers(backend, &backend.transpose(unscaled)?, &leaf_degrees, &degrees)?
+            }
         };
-        let (projected, spectrum) = match rank {
-            Rank::Exactly(k) => {
-                project(backend, &scaled, k, options.searches(), &noise, key, observer)
-            }
-            Rank::Found(widths) => {
-                project_on_signal(backend, &scaled, widths, &noise, key, observer)
-            }
-        }?;
-        Ok(Self { backend, projected, spectrum, chosen: vec![1.0; degrees.len()], degrees, scales })
+        let matrix = backend.scale(unscaled, &scales, &leaf_scales)?;
+        Ok(Self {
+            backend,
+            unscaled,
+            matrix,
+            degrees,
+            scales,
+            leaf_scales,
+            key: Key::new(seed, "subspace"),
+        })
     }
 
+    /// Whether `rank` is a probe, and there are plainly more communities than it has room for.
+    pub fn outnumber(&self, rank: Rank) -> Result<bool> {
+        match rank {
+            Rank::Probed([_, widest]) => {
+                is_crowded(self.backend, &self.matrix, widest, self.key.child(2))
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// The largest eigenvalue that chance would give.
+    fn noise(&self) -> Result<f64> {
+        let Self { backend, unscaled, scales, leaf_scales, key, .. } = self;
+        let seen =
+            |scales: &[f32]| Vec::from_iter(scales.iter().map(|&scale| f32::from(scale > 0.0)));
+        let shuffled = backend
+            .shuffle(&backend.scale(unscaled, &seen(scales), &seen(leaf_scales))?, key.child(0))?;
+        let shuffled = backend.scale(
+            &shuffled,
+            &regularisers(&backend.row_sums(&shuffled, 1)?),
+            leaf_scales,
+        )?;
+        second_eigenvalue(*backend, &shuffled, key.child(1))
+    }
+
+    pub fn project(self, rank: Rank, observer: &dyn Observer) -> Result<Pooled<'a, B>> {
+        let (backend, noise) = (self.backend, || self.noise());
+        let (projected, spectrum) = match rank {
+            Rank::Exactly(k) => project(backend, &self.matrix, k, &noise, self.key, observer),
+            Rank::Found(widths) | Rank::Probed(widths) => {
+                project_on_signal(backend, &self.matrix, widths, &noise, self.key, observer)
+            }
+        }?;
+        let Self { degrees, scales, .. } = self;
+        Ok(Pooled {
+            backend,
+            projected,
+            spectrum,
+            chosen: vec![1.0; degrees.len()],
+            degrees,
+            scales,
+        })
+    }
+}
+
+impl<'a, B: Backend> Pooled<'a, B> {
     /// The number of dimensions.
     pub fn k(&self) -> usize {
         self.projected.basis.ncols()
@@ -119,14 +160,6 @@ impl<'a, B: Backend> Pooled<'a, B> {
 
     pub fn whiten(self, options: &Options) -> Result<Whitened<'a, B>> {
         let k = self.k();
-        // Groups that will be split again need not be exact.
-        let least_k = if options.searches()
-            && self.spectrum.above_threshold().is_some_and(|above| above > k)
-        {
-            0
-        } else {
-            100
-        };
         let Self {
             backend,
             projected: Projected { mut stars, gram, basis, .. },
@@ -153,7 +186,7 @@ impl<'a, B: Backend> Pooled<'a, B> {
         let weights =
             column(backend, &if damp { chosen } else { roots.iter().map(undo_root).collect() })?;
         let sampling = Sampling {
-            count: STARS_PER_COMMUNITY * k.max(least_k),
+            count: (STARS_PER_COMMUNITY * k).max(LEAST_STARS),
             damp,
             key: Key::new(options.seed, "sample"),
         };
@@ -165,11 +198,32 @@ impl<'a, B: Backend> Pooled<'a, B> {
     }
 }
 
+/// The [`regularisers`] of the rows of `matrix`, with less added where a row's leaves are lighter than most too.
+/// The mean of the whole would hide light communities beside heavy ones, and the spectrum would show a false gap.
+fn local_regularisers<B: Backend>(
+    backend: &B,
+    matrix: &B::Sparse,
+    degrees: &[f32],
+    leaf_degrees: &[f32],
+) -> Result<Vec<f32>> {
+    let reach = backend.times(matrix, &column(backend, leaf_degrees)?)?;
+    let reach = backend.gather(&reach, &Vec::from_iter(0..degrees.len()))?;
+    let (mean, leaf_mean) = (mean_degree(degrees), mean_degree(leaf_degrees));
+    let scale = |(row, &degree): (usize, &f32)| {
+        let lightness = (reach[(row, 0)] as f32 / degree / leaf_mean).min(1.0);
+        if degree > 0.0 { 1.0 / (degree + lightness * mean).sqrt() } else { 0.0 }
+    };
+    Ok(degrees.iter().enumerate().map(scale).collect())
+}
+
+fn mean_degree(degrees: &[f32]) -> f32 {
+    let linked = degrees.iter().filter(|&&degree| degree > 0.0);
+    (linked.clone().map(|&degree| f64::from(degree)).sum::<f64>() / linked.count() as f64) as f32
+}
+
 /// (degree + mean degree)^-1/2, which keeps the top eigenvectors off hubs and dangling trees.
 pub(crate) fn regularisers(degrees: &[f32]) -> Vec<f32> {
-    let linked = degrees.iter().filter(|&&degree| degree > 0.0);
-    let mean = (linked.clone().map(|&degree| f64::from(degree)).sum::<f64>()
-        / linked.count() as f64) as f32;
+    let mean = mean_degree(degrees);
     degrees
         .iter()
         .map(|&degree| if degree > 0.0 { 1.0 / (degree + mean).sqrt() } else { 0.0 })

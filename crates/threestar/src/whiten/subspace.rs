@@ -18,12 +18,20 @@ const LANES: usize = 16;
 /// The last community's eigenvalue is clear of the noise if it is this many times the threshold.
 const CLEAR_GAP: f64 = 1.25;
 
+/// A shuffle of a dense network loses its repeated edges, which puts its noise up to this factor too low.
+const DENSE_NOISE: f64 = 2.0;
+
+/// An eigenvalue this many times the next shows where the noise ends better than a narrow margin does.
+const WIDE_GAP: f64 = 8.0;
+
 /// How many dimensions to project on to.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Rank {
     Exactly(usize),
     /// As many as stand out from the noise, in a block that starts at the first width and may grow to the second.
     Found([usize; 2]),
+    /// The same, but there is no need to go on where more stand out than that.
+    Probed([usize; 2]),
 }
 
 /// The evidence on the number of communities.
@@ -35,35 +43,59 @@ pub struct Spectrum {
     pub threshold: Option<f64>,
 }
 
-/// What the spectrum says of a fit with some number of communities.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Verdict {
-    /// They are all that there are.
-    Complete,
-    /// The eigenvalues fade into the noise without a gap, so weaker communities may lie within them.
-    Fading,
-    /// More stand out.
-    Crowded,
-}
-
 impl Spectrum {
     /// The number of eigenvalues above the threshold.
     pub fn above_threshold(&self) -> Option<usize> {
         self.threshold.map(|threshold| self.eigenvalues.partition_point(|&value| value > threshold))
     }
 
-    pub(crate) fn verdict(&self, k: usize) -> Verdict {
-        let Some((above, threshold)) = self.above_threshold().zip(self.threshold) else {
-            return Verdict::Complete;
-        };
-        if above > k {
-            Verdict::Crowded
-        } else if above == k && k > 1 && self.eigenvalues[k - 1] < CLEAR_GAP * threshold {
-            Verdict::Fading
-        } else {
-            Verdict::Complete
+    /// Whether some eigenvalues are below the threshold, so that no more can be above it.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.above_threshold().is_some_and(|above| above < self.eigenvalues.len())
+    }
+
+    /// Whether, besides the first eigenvalue, which belongs to the degrees, one is clear of the noise or several
+    /// are above it. A few heavy edges can lift one just above.
+    pub(crate) fn shows_communities(&self) -> bool {
+        let second = self.eigenvalues.get(1).zip(self.threshold);
+        second.is_some_and(|(second, threshold)| *second >= CLEAR_GAP * threshold)
+            || self.above_threshold() > Some(2)
+    }
+
+    /// Whether `k` eigenvalues are clear of the noise, and no more stand out.
+    pub(crate) fn has_gap(&self, k: usize) -> bool {
+        let Some(&last) = self.eigenvalues.get(k - 1) else { return false };
+        match self.threshold {
+            Some(threshold) => self.above_threshold() == Some(k) && last >= CLEAR_GAP * threshold,
+            None => self.eigenvalues.get(k).is_none_or(|next| last >= CLEAR_GAP * CLEAR_GAP * next),
         }
     }
+
+    /// With the `threshold` raised into a wide gap, if only narrow margins lie below that.
+    fn above(eigenvalues: Vec<f64>, threshold: f64) -> Self {
+        let clear = eigenvalues.partition_point(|&value| value > DENSE_NOISE * threshold);
+        let is_wide = match eigenvalues[clear.saturating_sub(1)..] {
+            [last, next, ..] => next > threshold && last > WIDE_GAP * next,
+            _ => false,
+        };
+        let factor = if is_wide { DENSE_NOISE } else { 1.0 };
+        Self { eigenvalues, threshold: Some(factor * threshold) }
+    }
+}
+
+/// The width of a block for `k` eigenvectors. Spare columns speed convergence, and come free up to a whole number of vectors.
+pub(crate) fn block_width(k: usize) -> usize {
+    (k + 4 + k / 16).next_multiple_of(LANES)
+}
+
+/// Whether `stars` plainly hold more than `most` communities. It costs less than a round of the iteration.
+pub(super) fn is_crowded<B: Products>(
+    backend: &B,
+    stars: &B::Sparse,
+    most: usize,
+    key: Key,
+) -> Result<bool> {
+    Ok(Iteration::new(backend, stars, LANES, key)?.least_signal()? > 2.0 * most as f64)
 }
 
 /// Projects on to the top `k` eigenvectors. `noise` gives the largest eigenvalue that chance would.
@@ -71,16 +103,13 @@ pub(super) fn project<B: Products>(
     backend: &B,
     stars: &B::Sparse,
     k: usize,
-    may_search: bool,
     noise: &dyn Fn() -> Result<f64>,
     key: Key,
     observer: &dyn Observer,
 ) -> Result<(Projected<B::Block>, Spectrum)> {
     let (centres, leaves) = backend.sparse_shape(stars);
     require_rank(centres.min(leaves), k)?;
-    // Spare columns speed convergence, and come free up to a whole number of vectors.
-    let mut iteration =
-        Iteration::new(backend, stars, (k + 4 + k / 16).next_multiple_of(LANES), key)?;
+    let mut iteration = Iteration::new(backend, stars, block_width(k), key)?;
     // Less will do where the noise need not be measured, and it saves two products.
     iteration.most_gain /= 10.0;
     let random_edge = iteration.random_edge;
@@ -97,16 +126,11 @@ pub(super) fn project<B: Products>(
         // Close to the noise, a slow rise may be a weak community that is still emerging.
         let tolerance = if kth > 1.5 * random_edge { 0.05 } else { 0.01 };
         let settled = round > 2 && (kth - last_kth).abs() <= tolerance * kth.abs();
-        // These values only rise. If all stand out and there is no gap, a search will follow, and any groups will do for it.
-        let crowded = iteration
-            .noise_bounds()
-            .map(|bounds| bounds[1])
-            .filter(|&high| may_search && last > 1.5 * high && kth < 1.5 * next);
-        if separated || settled || crowded.is_some() || round == MOST_ROUNDS {
+        if separated || settled || round == MOST_ROUNDS {
             let eigenvalues = values.clone();
             let projected = iteration.finish(ritz, k);
             let is_doubtful = next > 1.3 * random_edge && kth < 1.5 * next;
-            let noise = crowded.map(Ok).or_else(|| is_doubtful.then(noise)).transpose()?;
+            let noise = is_doubtful.then(noise).transpose()?;
             let threshold = noise.map(|noise| margin(leaves) * noise);
             return Ok((projected, Spectrum { eigenvalues, threshold }));
         }
@@ -145,9 +169,8 @@ pub(super) fn project_on_signal<B: Products>(
         if bounds.take_if(|bounds| is_near(bounds)).is_some() {
             level = noise()?;
         }
-        let threshold = margin * level;
-        let spectrum =
-            Spectrum { eigenvalues: ritz.eigen.values.clone(), threshold: Some(threshold) };
+        let spectrum = Spectrum::above(ritz.eigen.values.clone(), margin * level);
+        let threshold = spectrum.threshold.unwrap_or(level);
         let (values, above) = (&spectrum.eigenvalues, spectrum.above_threshold().unwrap_or(0));
         let room = if iteration.is_complete() { values.len() } else { values.len() - 2 };
         let is_full = above > room;

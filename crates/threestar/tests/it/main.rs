@@ -5,17 +5,20 @@ mod exact;
 mod folksonomies;
 mod generator;
 mod hierarchies;
+mod levels;
 mod measures;
 mod networks;
 mod number;
 mod odd_graphs;
+mod plain_answers;
 mod predictions;
 mod repeatable;
+mod trust;
 mod updates;
 
 use proptest::test_runner::{Config, RngSeed};
 use threestar::measure::{Cover, Significance, evaluate};
-use threestar::{Kind, Network, NetworkBuilder, Shares, Solver};
+use threestar::{Kind, Model, Network, NetworkBuilder, Options, Shares, Solver};
 
 const KINDS: [Kind; 3] = [Kind::Graph, Kind::Directed, Kind::Bipartite];
 const SOLVERS: [Solver; 3] = [Solver::Joint, Solver::Power, Solver::Stgd];
@@ -64,6 +67,35 @@ fn error(found: &Shares, truth: &Shares) -> f64 {
 fn onmi(found: &Shares, truth: &Shares) -> f64 {
     let [found, truth] = [found, truth].map(|shares| Cover::from_shares(shares.clone()));
     evaluate(&found, &truth, Significance::default()).unwrap().onmi
+}
+
+/// The ONMI of a model's own members.
+fn onmi_of(model: &Model, truth: &Shares) -> f64 {
+    let of = |node: usize| model.members(node).iter().map(move |own| (node as u32, own.0, own.1));
+    let members =
+        Shares::new(model.node_count(), model.k(), (0..model.node_count()).flat_map(of).collect());
+    let (found, truth) = (Cover::from_members(members.unwrap()), Cover::from_shares(truth.clone()));
+    evaluate(&found, &truth, Significance::default()).unwrap().onmi
+}
+
+/// A fit with no option but the seed.
+fn fit_with(network: &Network, seed: u64) -> Model {
+    threestar::fit(network, &Options { seed, ..Options::default() }, &()).unwrap()
+}
+
+/// Each community's members, in order.
+fn groups(model: &Model) -> Vec<Vec<u32>> {
+    let mut groups = vec![Vec::new(); model.k()];
+    for node in 0..model.node_count() {
+        model.members(node).iter().for_each(|own| groups[own.0 as usize].push(node as u32));
+    }
+    groups
+}
+
+fn les_miserables() -> Network {
+    let rows = include_str!("../../../threestar-cli/data/les-miserables.csv").lines().skip(1);
+    let rows = rows.map(|row| Vec::from_iter(row.split(',')));
+    build(Kind::Graph, rows.map(|cells| (cells[0], cells[1], cells[2].parse().unwrap())))
 }
 
 fn clique(nodes: std::ops::Range<u32>) -> impl Iterator<Item = (u32, u32, f64)> {

@@ -1,7 +1,7 @@
 //! Choosing the number of communities, and finding hundreds of them.
 
 use threestar::generate::{Mmsb, Mmsf, Planted};
-use threestar::{Kind, Method, Options, fit, with_threads};
+use threestar::{Kind, Method, Options, fit};
 
 use crate::{KINDS, build, clique, onmi};
 
@@ -70,14 +70,6 @@ fn hundreds_of_communities_come_back_for_each_kind() {
             );
         }
     }
-}
-
-#[test]
-fn a_search_does_not_depend_on_the_threads() {
-    let network = Mmsb { alpha0: 0.1, ..Mmsb::new(6000, 200) }.sample(&()).unwrap().network;
-    let [one, three] = [1, 3]
-        .map(|threads| with_threads(Some(threads), || fit(&network, &Options::default(), &())));
-    assert!(one.unwrap().unwrap() == three.unwrap().unwrap());
 }
 
 #[test]

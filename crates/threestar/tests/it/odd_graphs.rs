@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use threestar::generate::Mmsb;
-use threestar::{Error, Kind, Method, Model, Options, Shares, fit};
+use threestar::{Error, Kind, Method, Model, Options, Shares, Start, fit};
 
 use crate::{KINDS, SOLVERS, build, clique, edges, error, seeded};
 
@@ -76,18 +76,23 @@ proptest! {
         kind in prop::sample::select([&KINDS[..], &[Kind::Folksonomy]].concat()),
         solver in prop::sample::select(&SOLVERS[..]),
         (paper, refine, k) in (any::<bool>(), any::<bool>(), prop::option::weighted(0.6, 1usize..7)),
+        is_tensor in any::<bool>(),
         alpha0 in prop::option::of(0.0..3.0),
     ) {
         let network = build(kind, rows.into_iter().chain([(0, 1, 1.0)]));
         let alpha0 = alpha0.filter(|_| kind != Kind::Folksonomy);
         let method = if paper { Method::Paper } else { Method::Default };
-        let model = match fit(&network, &Options { method, solver: Some(solver), refine: Some(refine), alpha0, k, ..Options::default() }, &()) {
-            Err(Error::TooManyCommunities { .. }) if k.is_some() || paper => return Ok(()),
+        let options = match is_tensor {
+            true => Options { method, solver: Some(solver), refine: Some(refine), alpha0, k, ..Options::default() },
+            false => Options { start: paper.then_some(Start::Moves), refine: refine.then_some(true), k, ..Options::default() },
+        };
+        let model = match fit(&network, &options, &()) {
+            Err(Error::TooManyCommunities { .. }) if k.is_some() || (paper && is_tensor) => return Ok(()),
             outcome => outcome.unwrap(),
         };
         prop_assert!((1..=k.unwrap_or(usize::MAX)).contains(&model.k()));
         prop_assert_eq!(model.hierarchy.coarsest(), 1);
-        for level in 1..=model.hierarchy.finest() {
+        for level in 1..=model.finest() {
             let cut = model.cut(Some(level), None, Some(&network), &()).unwrap();
             prop_assert!((1..=level).contains(&cut.k()) && Model::try_from((*cut).clone()).is_ok());
         }

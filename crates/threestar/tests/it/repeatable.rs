@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use threestar::generate::Mmsb;
-use threestar::{Error, Kind, Method, Observer, Options, fit, with_threads};
+use threestar::{Error, Kind, Method, Observer, Options, Start, fit, with_threads};
 
 use crate::{KINDS, SOLVERS, build, edges};
 
@@ -52,13 +52,15 @@ impl Observer for StopAfter {
 #[test]
 fn a_fit_can_be_cancelled_at_any_point() {
     let network = Mmsb::new(2000, 4).sample(&()).unwrap().network;
-    let counter = StopAfter(usize::MAX, AtomicUsize::new(0));
-    fit(&network, &Options::new(4), &counter).unwrap();
-    let polls = counter.1.into_inner();
-    for after in [0, 10, 100, polls / 2, polls - 1] {
-        assert_eq!(
-            fit(&network, &Options::new(4), &StopAfter(after, AtomicUsize::new(0))),
-            Err(Error::Cancelled)
-        );
+    for options in [Options::new(4), Options { start: Some(Start::Moves), ..Options::default() }] {
+        let counter = StopAfter(usize::MAX, AtomicUsize::new(0));
+        fit(&network, &options, &counter).unwrap();
+        let polls = counter.1.into_inner();
+        for after in [0, 10, 100, polls / 2, polls - 1] {
+            assert_eq!(
+                fit(&network, &options, &StopAfter(after, AtomicUsize::new(0))),
+                Err(Error::Cancelled)
+            );
+        }
     }
 }

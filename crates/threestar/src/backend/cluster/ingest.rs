@@ -6,7 +6,7 @@ use super::task::Context;
 use super::value::{Holdable, Value};
 use super::{Cluster, Handle};
 use crate::backend::Outline;
-use crate::fit::find_communities;
+use crate::fit::fit_loaded;
 use crate::model::Degrees;
 use crate::network::{Batch, Census, Rows, assemble_only};
 use crate::{Error, Kind, Model, Network, Observer, Options, Result, Stage, Tidying};
@@ -170,7 +170,6 @@ impl Cluster<'_> {
             scale,
             options,
         )?;
-        let findings = find_communities(self, &network, options, observer)?;
-        Ok(Model::describe_nodes(&nodes, Degrees { counts, weights, scale }, findings, options))
+        fit_loaded(self, &network, (&nodes, Degrees { counts, weights, scale }), options, observer)
     }
 }

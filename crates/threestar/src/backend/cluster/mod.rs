@@ -7,10 +7,10 @@
 //! A shard of a sparse matrix or a network keeps the whole's numbering, and has no entries in the rows of others.
 
 mod blocks;
+mod graph;
 mod halo;
 mod ingest;
 mod networks;
-mod parts;
 mod products;
 mod sparse;
 mod sweeps;
@@ -58,12 +58,13 @@ pub trait Workers {
 type Spread = Vec<Handle>;
 
 /// The back end that works on [`Workers`]. This process holds a few numbers for each node, and the final shares.
+#[derive(Clone, Copy)]
 pub struct Cluster<'a> {
     workers: &'a dyn Workers,
     shards: usize,
     cpu: Cpu<'a>,
     observer: &'a dyn Observer,
-    /// A group of edges with no more entries than this is always one task's.
+    /// A graph with no more entries than this is moved on here: each round on the workers would take longer than all of them.
     least_spread: usize,
 }
 
@@ -75,7 +76,7 @@ impl<'a> Cluster<'a> {
             shards: shards.max(1),
             cpu: Cpu::new(observer),
             observer,
-            least_spread: 1 << 22,
+            least_spread: 1 << 19,
         }
     }
 

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::graph::ClusterGraph;
 use super::halo::{Halo, Need};
 use super::sparse::Sparse;
 use super::task::{Context, Place};
 use super::value::{Holdable, Value};
 use super::{Cluster, Spread};
 use crate::backend::cpu::CpuNetwork;
-use crate::backend::{Networks, Outline};
+use crate::backend::{Members, Networks, Outline};
 use crate::network::{Merged, Pattern, TAG, Taming, USER, join_components, user_totals, weights};
 use crate::threads::offsets;
 use crate::{Network, Options, Result, WeightScale};
@@ -21,11 +22,9 @@ use crate::{Network, Options, Result, WeightScale};
 pub struct ClusterNetwork {
     pub(super) outline: Outline,
     pub(super) shards: Spread,
-    adjacency: Sparse,
+    pub(super) adjacency: Sparse,
     /// The counts that each shard reads.
     halo: OnceCell<Halo>,
-    /// A group of its edges with more entries than this is spread over the workers too.
-    pub(super) most_for_one: usize,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -40,6 +39,7 @@ pub(super) enum Task {
     Adjacency,
     Needs,
     Components,
+    Pieces(Arc<Members>),
 }
 
 impl Task {
@@ -98,24 +98,20 @@ impl Task {
                 Need::list(&Need::of(place, nodes, ends.map(|&leaf| leaf as usize % nodes)))
             }
             Self::Components => Value::of(&cpu.components(inputs[0].network()?)?),
+            Self::Pieces(members) => Value::of(&cpu.pieces(inputs[0].network()?, &members)?),
         }
     }
 }
 
 impl Cluster<'_> {
-    pub(super) fn network(
-        &self,
-        outline: Outline,
-        shards: Spread,
-        most_for_one: usize,
-    ) -> Result<ClusterNetwork> {
+    fn network(&self, outline: Outline, shards: Spread) -> Result<ClusterNetwork> {
         let symmetric = outline.kind.is_symmetric();
         let adjacency = Sparse::new(
             self.map(Task::Adjacency, &[&shards])?,
             (outline.nodes(), outline.leaves()),
             symmetric,
         );
-        Ok(ClusterNetwork { outline, shards, adjacency, halo: OnceCell::new(), most_for_one })
+        Ok(ClusterNetwork { outline, shards, adjacency, halo: OnceCell::new() })
     }
 
     pub(super) fn neighbours<'n>(&self, network: &'n ClusterNetwork) -> Result<&'n Halo> {
@@ -156,10 +152,18 @@ impl Cluster<'_> {
             );
             outline.muted = taming.iter().flat_map(|taming| taming.muted.iter().copied()).collect();
         }
+        outline.is_weighted = scale.is_some() || taming.is_some();
         let shards = self.map(Task::Weigh(outline.clone(), scale, taming), &[edges])?;
-        let most_for_one =
-            (outline.edges * outline.kind.ends() / self.shards.max(2)).max(self.least_spread);
-        self.network(outline, shards, most_for_one)
+        self.network(outline, shards)
+    }
+
+    /// The union of the sets among so many `items` that each shard's edges make.
+    fn union(&self, network: &ClusterNetwork, task: Task, items: usize) -> Result<Vec<u32>> {
+        let mut roots = Vec::from_iter(0..items as u32);
+        for shard in self.map(task, &[&network.shards])? {
+            join_components(&mut roots, &self.collect::<Vec<u32>>(&[shard])?[0]);
+        }
+        Ok(roots)
     }
 }
 
@@ -186,8 +190,9 @@ fn shard_of(network: &Network, place: Place) -> Merged {
     }
 }
 
-impl Networks for Cluster<'_> {
+impl<'a> Networks for Cluster<'a> {
     type Network = ClusterNetwork;
+    type Graph = ClusterGraph<'a>;
 
     fn load(&self, network: &Network, options: &Options) -> Result<ClusterNetwork> {
         let edges = self.give(|place| Ok(shard_of(network, place).hold()))?;
@@ -207,10 +212,14 @@ impl Networks for Cluster<'_> {
     }
 
     fn components(&self, network: &ClusterNetwork) -> Result<Vec<u32>> {
-        let mut components = Vec::from_iter(0..network.outline.nodes() as u32);
-        for shard in self.map(Task::Components, &[&network.shards])? {
-            join_components(&mut components, &self.collect::<Vec<u32>>(&[shard])?[0]);
-        }
-        Ok(components)
+        self.union(network, Task::Components, network.outline.nodes())
+    }
+
+    fn pieces(&self, network: &ClusterNetwork, members: &Members) -> Result<Vec<u32>> {
+        self.union(network, Task::Pieces(members.clone().into()), members.communities.len())
+    }
+
+    fn graph(&self, network: &ClusterNetwork, is_weighted: bool) -> Result<ClusterGraph<'a>> {
+        self.pairs(network, is_weighted)
     }
 }

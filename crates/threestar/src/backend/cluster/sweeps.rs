@@ -27,7 +27,7 @@ pub struct Counts {
 pub(super) struct CountRows {
     k: usize,
     ends: Vec<u32>,
-    entries: Vec<(u16, f32)>,
+    entries: Vec<(u32, f32)>,
     explained: Vec<f32>,
 }
 
@@ -36,7 +36,7 @@ impl CountRows {
     pub fn new(
         k: usize,
         rows: impl Iterator<Item = usize>,
-        fill: impl Fn(usize, &mut Vec<(u16, f32)>) -> f32,
+        fill: impl Fn(usize, &mut Vec<(u32, f32)>) -> f32,
     ) -> Self {
         let mut own = Self { k, ends: vec![0], entries: Vec::new(), explained: Vec::new() };
         for row in rows {
@@ -48,12 +48,12 @@ impl CountRows {
 
     fn of(counts: &cpu::Counts, rows: impl Iterator<Item = usize>) -> Self {
         Self::new(counts.k, rows, |row, entries| {
-            counts.visit(row, |community, count| entries.push((community as u16, count)));
+            counts.visit(row, |community, count| entries.push((community as u32, count)));
             counts.explained(row)
         })
     }
 
-    fn row(&self, row: usize) -> &[(u16, f32)] {
+    fn row(&self, row: usize) -> &[(u32, f32)] {
         &self.entries[self.ends[row] as usize..self.ends[row + 1] as usize]
     }
 
@@ -70,7 +70,7 @@ impl CountRows {
 }
 
 /// Counts for so many `nodes`, from a list of needs and the pieces that meet them. The rest have none.
-pub(super) fn joined(nodes: usize, inputs: &[Arc<Value>]) -> Result<cpu::Counts> {
+fn joined(nodes: usize, inputs: &[Arc<Value>]) -> Result<cpu::Counts> {
     let (places, pieces) = (
         Need::places(&Need::from_list(&inputs[0])?, nodes),
         inputs[1..].iter().map(|piece| piece.counts()),
@@ -107,7 +107,7 @@ impl Task {
             counts
                 .entries
                 .iter()
-                .for_each(|&(community, count)| totals[usize::from(community)] += f64::from(count));
+                .for_each(|&(community, count)| totals[community as usize] += f64::from(count));
             return Value::of(&totals);
         }
         let network = inputs[0].network()?;
@@ -165,7 +165,7 @@ fn add_lists<T: std::ops::AddAssign>(lists: impl IntoIterator<Item = Vec<T>>) ->
 
 impl Cluster<'_> {
     /// Runs `task` on each shard of `network` and `other` inputs, and on the `counts` that it reads.
-    pub(super) fn map_counts(
+    fn map_counts(
         &self,
         task: impl Into<task::Task> + Clone,
         network: &ClusterNetwork,
@@ -260,13 +260,13 @@ impl Sweeps for Cluster<'_> {
     }
 
     fn upload_counts(&self, shares: &Shares, weights: &[f32], most: usize) -> Result<Counts> {
-        let fill = |node: usize, entries: &mut Vec<(u16, f32)>| {
+        let fill = |node: usize, entries: &mut Vec<(u32, f32)>| {
             entries.extend(
                 shares
                     .row(node)
                     .iter()
                     .take(most)
-                    .map(|&(community, share)| (community as u16, share * weights[node])),
+                    .map(|&(community, share)| (community, share * weights[node])),
             );
             weights[node]
         };
@@ -281,12 +281,7 @@ impl Sweeps for Cluster<'_> {
         let shards = values.iter().map(|value| value.counts()).collect::<Result<Vec<_>>>()?;
         let nodes = shards.iter().map(|shard| shard.explained.len()).sum();
         let shares = Shares::from_rows(nodes, counts.k, |node, row| {
-            row.extend(
-                shards[node % count]
-                    .row(node / count)
-                    .iter()
-                    .map(|&(community, count)| (community.into(), count)),
-            );
+            row.extend(shards[node % count].row(node / count));
         });
         Ok((shares, (0..nodes).map(|node| shards[node % count].explained[node / count]).collect()))
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::value::{Value, decode};
-use super::{blocks, halo, ingest, networks, parts, products, sparse, sweeps, triples};
+use super::{blocks, graph, halo, ingest, networks, products, sparse, sweeps, triples};
 use crate::Result;
 use crate::backend::cpu::Cpu;
 
@@ -78,10 +78,10 @@ macro_rules! tasks {
 
 tasks!(
     Blocks(blocks),
+    Graph(graph),
     Halo(halo),
     Ingest(ingest),
     Networks(networks),
-    Parts(parts),
     Products(products),
     Sparse(sparse),
     Sweeps(sweeps),

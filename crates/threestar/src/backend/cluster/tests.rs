@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::{Cluster, Handle, Value, Workers, run};
 use crate::backend::{Key, conformance};
-use crate::{Kind, NetworkBuilder, Options, Result, fit};
+use crate::generate::{Lfr, Mmsb, Mmsf};
+use crate::{Kind, NetworkBuilder, Options, Result, Start, fit, fit_on};
 
 /// Sends every value from another shard over the wire, and runs every task twice.
 struct Here;
@@ -58,6 +59,27 @@ fn any_number_of_shards_conforms() {
         {
             assert_eq!(outcome, Ok(()), "{name} in {shards} shards");
         }
+    }
+}
+
+#[test]
+fn local_moves_on_shards_give_the_levels_of_one_machine() {
+    let graphs = [Kind::Directed, Kind::Bipartite]
+        .map(|kind| Mmsb { kind, weighted: true, ..Mmsb::new(300, 12) }.sample(&()));
+    let others = [Lfr::new(400).sample(&()), Mmsf::new([60, 60, 150], 5).sample(&())];
+    for planted in graphs.into_iter().chain(others) {
+        let (network, options) =
+            (planted.unwrap().network, Options { start: Some(Start::Moves), ..Options::default() });
+        let cluster = Cluster { least_spread: 500, ..Cluster::new(&Here, 3, &()) };
+        let (found, expected) = (
+            fit_on(&cluster, &network, &options, &()).unwrap(),
+            fit(&network, &options, &()).unwrap(),
+        );
+        assert!(
+            found.k() > 1 && found.k() == expected.k() && found.levels == expected.levels,
+            "{:?}",
+            network.kind()
+        );
     }
 }
 

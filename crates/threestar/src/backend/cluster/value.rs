@@ -6,10 +6,11 @@ use faer::{Mat, MatRef};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::parts::End;
+use super::graph::Standing;
 use super::products::Sum;
 use super::sweeps::CountRows;
-use crate::backend::cpu::{Block, Buffer, CpuNetwork, Sparse};
+use crate::backend::Graph;
+use crate::backend::cpu::{Block, Buffer, CpuGraph, CpuNetwork, Sparse};
 use crate::network::{Batch, Merged, Rows};
 use crate::{Adjacency, Error, NetworkBuilder, Result};
 
@@ -69,7 +70,8 @@ contents! {
     Counts(CountRows), counts, counts.size();
     Memory([Buffer<u32>; 2]), memory, 8 * memory[0].len();
     Cells(Vec<(u32, u32, f32)>), cells, size_of_val(&cells[..]);
-    Ends(Vec<End>), ends, size_of_val(&ends[..]);
+    Graph(CpuGraph), graph, 8 * graph.entries() + 24 * graph.volumes().len();
+    Standing(Standing), standing, standing.size();
     Batch(Batch), batch, batch.size();
     Rows(Rows), rows, 4 * rows.ends.len();
     Edges(Merged), edges, 8 * edges.pattern.offsets.len() + 4 * edges.pattern.columns.len();

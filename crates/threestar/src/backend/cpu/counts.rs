@@ -6,15 +6,16 @@ use rayon::prelude::*;
 use super::block::{Block, CHUNK};
 use super::buffer::Buffer;
 use super::network::CpuNetwork;
-use crate::backend::{Links, ReadOff};
+use crate::backend::{Links, MOST_COUNTS, ReadOff};
 use crate::{Result, Shares};
 
-pub(crate) const GROUP: usize = 8;
+/// As many counts as fill a cache line.
+pub(crate) const GROUP: usize = 7;
 
 /// A community's number plus one. Slot 0 pads a group, so zeroed memory is a row with no counts.
-pub(crate) type Slot = u16;
+pub(crate) type Slot = u32;
 
-/// Up to eight of a node's counts.
+/// Up to seven of a node's counts.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Group {
@@ -24,8 +25,6 @@ pub(crate) struct Group {
     explained: f32,
     /// One more than the position of the next group in its chunk's overflow, or 0.
     pub next: u32,
-    /// Fills the cache line.
-    unused: [u32; 2],
 }
 
 /// Each node's counts: a first group at a known place, and any more in a chain.
@@ -98,6 +97,28 @@ impl Counts {
         Ok(copy)
     }
 
+    /// The rows with more than [`MOST_COUNTS`], in order.
+    pub(crate) fn long_rows(&self) -> Vec<usize> {
+        let is_long = |&row: &usize| {
+            let mut length = 0;
+            if self.first[row].next != 0 {
+                self.visit(row, |_, _| length += 1);
+            }
+            length > MOST_COUNTS
+        };
+        let chunks = self.overflow.par_iter().enumerate();
+        let crowded = chunks.filter(|(_, overflow)| (overflow.len() + 1) * GROUP > MOST_COUNTS);
+        let rows = |chunk: usize| chunk * CHUNK..self.first.len().min((chunk + 1) * CHUNK);
+        crowded.flat_map_iter(|(chunk, _)| rows(chunk).filter(is_long)).collect()
+    }
+
+    /// Empties the [`long_rows`](Self::long_rows).
+    pub(crate) fn clear_long_rows(&mut self) {
+        for row in self.long_rows() {
+            self.first[row] = Group::zeroed();
+        }
+    }
+
     /// The counts as a block, in `room` if there is one of the right shape.
     pub(crate) fn to_dense(&self, room: Option<Block>) -> Result<Block> {
         let mut block = room.map_or_else(|| Block::zeros(self.first.len(), self.k), Ok)?;
@@ -134,7 +155,7 @@ impl Counts {
                     let explained = fill(row, entries);
                     // For memory safety, the sweep relies on each slot being from 1 to k, and in a row once.
                     assert!(entries.iter().all(|entry| entry.0 != 0
-                        && std::mem::replace(&mut last_rows[usize::from(entry.0)], row) != row));
+                        && std::mem::replace(&mut last_rows[entry.0 as usize], row) != row));
                     writer.push(entries, explained);
                 }
             },
@@ -169,7 +190,7 @@ impl Counts {
             for (&slot, &count) in
                 group.slots.iter().zip(&group.counts).take_while(|entry| *entry.0 != 0)
             {
-                visit(usize::from(slot) - 1, count);
+                visit(slot as usize - 1, count);
             }
             next = (group.next != 0).then(|| self.follow(row, group.next));
         }
@@ -181,7 +202,7 @@ impl Counts {
         let (mut group, mut count) = (&self.first[row], 0.0);
         loop {
             for (&slot, &own) in group.slots.iter().zip(&group.counts) {
-                count = if usize::from(slot) == community + 1 { own } else { count };
+                count = if slot as usize == community + 1 { own } else { count };
             }
             if group.next == 0 || count > 0.0 {
                 return count;
@@ -216,9 +237,7 @@ impl Counts {
             let least = (rule.floor * largest)
                 .max(rule.least_count * positive / weight)
                 .clamp(f32::MIN_POSITIVE, largest);
-            entries.extend(
-                (1..=Slot::MAX).zip(scores.iter().copied()).filter(|entry| entry.1 >= least),
-            );
+            entries.extend((1..).zip(scores.iter().copied()).filter(|entry| entry.1 >= least));
             let kept: f32 = entries.iter().map(|entry| entry.1).sum();
             entries.iter_mut().for_each(|entry| entry.1 = entry.1 / kept * weight);
             weight
@@ -231,9 +250,8 @@ impl Counts {
         Self::from_rows(nodes * links.partners.len(), self.k, |leaf, entries| {
             self.visit(leaf % nodes, |community, count| {
                 let partners = links.partners[leaf / nodes][community].iter();
-                entries.extend(
-                    partners.map(|&(partner, fraction)| (partner as Slot + 1, fraction * count)),
-                );
+                entries
+                    .extend(partners.map(|&(partner, fraction)| (partner + 1, fraction * count)));
             });
             crate::shares::add_repeats(entries);
             0.0
@@ -241,16 +259,14 @@ impl Counts {
     }
 
     pub(crate) fn totals(&self) -> Vec<f64> {
-        const CHUNKS_PER_PIECE: usize = 64;
-        let pieces = self
-            .first
-            .par_chunks(CHUNK * CHUNKS_PER_PIECE)
-            .zip(self.overflow.par_chunks(CHUNKS_PER_PIECE));
+        // Each piece has sums of its own, which must not outweigh its rows.
+        let chunks = (4 * self.k / CHUNK).max(64);
+        let pieces = self.first.par_chunks(CHUNK * chunks).zip(self.overflow.par_chunks(chunks));
         let sums = pieces.map(|(first, overflow)| {
             let mut sums = vec![[0.0; GROUP]; self.k + 1];
             for group in first.iter().chain(overflow.iter().flatten()) {
                 (0..GROUP).for_each(|at| {
-                    sums[usize::from(group.slots[at])][at] += f64::from(group.counts[at])
+                    sums[group.slots[at] as usize][at] += f64::from(group.counts[at])
                 });
             }
             sums
@@ -266,7 +282,7 @@ impl Counts {
                     .row(node)
                     .iter()
                     .take(most)
-                    .map(|&(community, share)| (community as Slot + 1, share * weights[node])),
+                    .map(|&(community, share)| (community + 1, share * weights[node])),
             );
             weights[node]
         })

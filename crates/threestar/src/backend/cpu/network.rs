@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::sparse::Sparse;
-use super::{Counts, Cpu, EdgeMemory};
-use crate::backend::{Cohesion, Networks, Outline, ReadOff, SweepRules, SweepTally, Sweeps};
+use super::{Counts, Cpu, CpuGraph, EdgeMemory};
+use crate::backend::{
+    Cohesion, Members, Networks, Outline, Products, ReadOff, SweepRules, SweepTally, Sweeps,
+};
 use crate::network::{Evidence, Pattern, components, evidence};
 use crate::{Network, Options, Result, Shares};
 
@@ -47,7 +49,7 @@ impl Cpu<'_> {
         Evidence { counts, muted }: Evidence,
     ) -> Result<CpuNetwork> {
         let symmetric = network.kind().is_symmetric();
-        let outline = Outline { muted, ..Outline::of(network) };
+        let outline = Outline { muted, is_weighted: counts.is_some(), ..Outline::of(network) };
         CpuNetwork::new(
             outline,
             network.adjacency.clone(),
@@ -60,6 +62,7 @@ impl Cpu<'_> {
 
 impl Networks for Cpu<'_> {
     type Network = CpuNetwork;
+    type Graph = CpuGraph;
 
     /// The adjacency is shared, not copied.
     fn load(&self, network: &Network, options: &Options) -> Result<CpuNetwork> {
@@ -78,6 +81,18 @@ impl Networks for Cpu<'_> {
     fn components(&self, network: &CpuNetwork) -> Result<Vec<u32>> {
         self.observer.proceed()?;
         Ok(components(&network.adjacency.pattern, &network.thirds, network.outline.kind))
+    }
+
+    fn pieces(&self, network: &CpuNetwork, members: &Members) -> Result<Vec<u32>> {
+        self.observer.proceed()?;
+        Ok(super::pieces::pieces(network, members))
+    }
+
+    fn graph(&self, network: &CpuNetwork, is_weighted: bool) -> Result<CpuGraph> {
+        self.observer.proceed()?;
+        let total =
+            network.outline.total_weight(is_weighted, || self.row_sums(&network.adjacency, 1))?;
+        Ok(CpuGraph::of(network, total))
     }
 }
 

@@ -62,7 +62,7 @@ pub(super) fn pair_weights(
                 sums.add_edge(counts, pattern.columns[entry] as usize, weight);
             }
         }
-        Ok(sums.finish())
+        Ok(add_up(sums.finish()))
     });
     Ok(estimate_pairs(sums.collect::<Result<Vec<_>>>()?.concat(), outline.kind, stride))
 }
@@ -152,6 +152,15 @@ impl<'a> Sums<'a> {
     #[inline]
     fn add_edge(&mut self, counts: &Counts, node: usize, weight: f32) {
         without_edge(counts, node, weight, &mut self.target);
+        // Among many communities, most edges have one at each end.
+        if let ([(source, _)], [(target, _)], []) =
+            (&self.source[..], &self.target[..], &self.pending[..])
+        {
+            return match source == target {
+                true => self.within[*source] += f64::from(weight),
+                false => self.scattered.push((*source as u32, *target as u32, weight.into())),
+            };
+        }
         let (mut all, mut total) = (0.0, 0.0);
         for &(community, count) in &self.target {
             self.laid_out[community] = count;
@@ -187,6 +196,6 @@ impl<'a> Sums<'a> {
         });
         let within =
             self.within.iter().zip(0..).map(|(&sum, community)| (community, community, sum));
-        add_up(table.chain(within).filter(|pair| pair.2 > 0.0).chain(self.scattered).collect())
+        table.chain(within).filter(|pair| pair.2 > 0.0).chain(self.scattered).collect()
     }
 }

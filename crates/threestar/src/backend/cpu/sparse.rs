@@ -267,6 +267,7 @@ impl Products for Cpu<'_> {
                 0 => values.len() as f64,
                 1 => values.fold(0.0, |sum, value| sum + value),
                 2 => values.fold(0.0, |sum, value| sum + value * value),
+                4 => values.fold(0.0, |sum, value| sum + (value * value) * (value * value)),
                 _ => values.fold(0.0, |sum, value| sum + value.powi(power)),
             }
         };

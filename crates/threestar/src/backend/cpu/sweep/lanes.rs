@@ -3,8 +3,9 @@
 use bytemuck::cast_slice;
 use pulp::{MemMask, Simd};
 
-/// The bits of a packed share that hold its slot.
-const SLOT_BITS: u32 = 0xFFFF;
+/// The bits of a packed share that hold the lower half of its slot. That is enough to tell apart the
+/// few communities at the ends of one edge, all but once in thousands of edges.
+pub(super) const SLOT_BITS: u32 = 0xFFFF;
 
 #[inline(always)]
 fn lane_numbers<S: Simd>() -> S::u32s {
@@ -58,7 +59,7 @@ pub(super) fn store<S: Simd>(simd: S, values: &mut [u32], vector: S::u32s) {
     }
 }
 
-/// The upper half of `share`, above `slot`. Positive floats order as their bits do, so the
+/// The upper half of `share`, above `slot`, which is within [`SLOT_BITS`]. Positive floats order as their bits do, so the
 /// maximum of packed shares gives both the largest share and its slot.
 #[inline(always)]
 pub(super) fn pack<S: Simd>(simd: S, slot: S::u32s, share: S::f32s) -> S::u32s {

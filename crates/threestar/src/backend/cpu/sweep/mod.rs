@@ -17,13 +17,13 @@ use super::{Counts, Cpu};
 use crate::Result;
 use crate::backend::{Outline, SweepRules, SweepTally};
 use crate::threads::split_rows;
-use star::Room;
+use star::{Room, TALLEST_TILE};
 
 /// Following one group of a chain costs about as much as reading this many dense counts.
 const DENSE_PER_GROUP: f64 = 32.0;
 
 /// For each end of each edge, its two largest shares of the last sweep: the upper half of the
-/// share's f32, above its community's slot. The rest of an edge is too thin to need leaving out.
+/// share's f32, above the lower half of its community's slot. The rest of an edge is too thin to need leaving out.
 #[derive(Debug)]
 pub struct EdgeMemory {
     shares: [Buffer<u32>; 2],
@@ -81,8 +81,8 @@ impl Inputs<'_> {
         let degree = (edges * kind.ends()) as f64 / self.network.outline.nodes() as f64;
         // A triple has twice the other ends, and each is twice the work to pick out.
         let ends = degree.min(lanes as f64) * (kind.ends() - 1).pow(2) as f64;
-        self.dense.is_some()
-            || self.counts.k as f64 <= self.brought + ends * (self.brought + 2.0) / 4.0
+        let most = (self.brought + ends * (self.brought + 2.0) / 4.0) as usize;
+        self.dense.is_some() || self.counts.k <= most.min(TALLEST_TILE)
     }
 }
 
@@ -104,19 +104,21 @@ pub(super) fn sweep(
     rules: &SweepRules,
 ) -> Result<SweepTally> {
     let pattern = &network.adjacency.pattern;
-    let offers = match &rules.links {
+    counts.clear_long_rows();
+    let mut offers = match &rules.links {
         Some(links) => Some(counts.offers(links)?),
         None if network.outline.muted.is_empty() => None,
         None => Some(counts.without(&network.outline.muted)?),
     };
+    offers.iter_mut().for_each(Counts::clear_long_rows);
     let echo = |community: usize| rules.links.as_ref().map_or(1.0, |links| links.echo[community]);
     let factors =
         rules.sizes.iter().enumerate().map(|(community, size)| [1.0 / size, echo(community)]);
     let factors = std::iter::once([0.0; 2]).chain(factors).collect();
     let offers = offers.as_ref().unwrap_or(counts);
     let groups = offers.mean_groups();
-    let is_dense =
-        !memory.stays_sparse && groups > 1.5 && groups * DENSE_PER_GROUP >= counts.k as f64;
+    let most_dense = ((groups * DENSE_PER_GROUP) as usize).min(TALLEST_TILE);
+    let is_dense = !memory.stays_sparse && groups > 1.5 && counts.k <= most_dense;
     let room = memory
         .dense
         .take()

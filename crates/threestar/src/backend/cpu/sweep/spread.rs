@@ -12,7 +12,7 @@ use crate::backend::cpu::{Block, Counts, prefetch};
 /// How many edges ahead a neighbour's counts are fetched.
 pub(super) const LOOKAHEAD: usize = 32;
 
-pub(super) const HALF: usize = GROUP / 2;
+const HALF: usize = GROUP.div_ceil(2);
 
 /// Without links, a directed graph's two leaves for a node both offer its plain counts.
 #[inline(always)]
@@ -71,7 +71,7 @@ pub(super) fn for_each_count(
     leaves: &[u32],
     edges: Range<usize>,
     has_short_rows: bool,
-    mut visit: impl FnMut(usize, &[Slot; HALF], &[f32; HALF]),
+    mut visit: impl FnMut(usize, &[Slot], &[f32]),
 ) {
     // Longer rows wait in a queue, since a branch on each row's length could not be predicted.
     let (mut queue, mut waiting) = ([(0, 0, 0); 16], 0);
@@ -102,11 +102,10 @@ fn halves(
     group: &Group,
     lane: usize,
     has_short_rows: bool,
-    visit: &mut impl FnMut(usize, &[Slot; HALF], &[f32; HALF]),
+    visit: &mut impl FnMut(usize, &[Slot], &[f32]),
 ) {
-    let (slots, counts) = (group.slots.as_chunks().0, group.counts.as_chunks().0);
-    visit(lane, &slots[0], &counts[0]);
-    if !has_short_rows || slots[1][0] != 0 {
-        visit(lane, &slots[1], &counts[1]);
+    visit(lane, &group.slots[..HALF], &group.counts[..HALF]);
+    if !has_short_rows || group.slots[HALF] != 0 {
+        visit(lane, &group.slots[HALF..], &group.counts[HALF..]);
     }
 }

@@ -16,6 +16,7 @@ use super::lanes::{ln, load, pack, store, unpack};
 use super::spread::{for_each_count, spread_dense};
 use super::totals::Totals;
 use crate::Result;
+use crate::backend::MOST_COUNTS;
 use crate::backend::cpu::block::LINE;
 use crate::backend::cpu::buffer::Buffer;
 use crate::backend::cpu::counts::{ChunkWriter, Slot};
@@ -29,6 +30,14 @@ const PADDING: u32 = 0;
 /// In place of a row, for a community that has none.
 const STRAY: u32 = u32::MAX;
 
+/// The most communities that a tile has a row each for.
+pub(super) const TALLEST_TILE: usize = 32 * MOST_COUNTS;
+
+/// The padding, and a row for each community or else for each count at an edge's ends.
+fn tile_rows(k: usize) -> usize {
+    1 + if k <= TALLEST_TILE { k } else { 3 * MOST_COUNTS }
+}
+
 /// A thread's working space. With thousands of communities it is too large to make for each chunk.
 pub(super) struct Room {
     vectors: Buffer<f32>,
@@ -41,9 +50,9 @@ pub(super) struct Room {
 impl Room {
     pub fn new(k: usize) -> Result<Self> {
         Ok(Self {
-            vectors: Buffer::zeroed(6 * LINE * (k + 1))?,
+            vectors: Buffer::zeroed(6 * LINE * tile_rows(k))?,
             rows: (0..=k).map(|slot| if slot == 0 { PADDING } else { STRAY }).collect(),
-            strays: vec![0; LINE * k + 1],
+            strays: vec![0; LINE * tile_rows(k)],
             stray_sums: vec![0.0; k + 1],
             counts: vec![(0, 0.0); k + 1],
         })
@@ -81,7 +90,8 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
     #[inline(always)]
     pub fn new(simd: S, inputs: &'a Inputs, room: &'a mut Room) -> Self {
         let k = inputs.counts.k;
-        let mut vectors = cast_slice_mut::<_, S::f32s>(&mut room.vectors).chunks_exact_mut(k + 1);
+        let mut vectors =
+            cast_slice_mut::<_, S::f32s>(&mut room.vectors).chunks_exact_mut(tile_rows(k));
         let mut vectors = || vectors.next().expect("there is room for the widest vectors");
         Self {
             simd,
@@ -144,9 +154,9 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
                 #[inline(always)]
                 |lane, slots, counts| {
                     for (&slot, &count) in slots.iter().zip(counts) {
-                        // SAFETY: no slot of a `Counts` exceeds its k, and a tile has k + 1 rows.
+                        // SAFETY: no slot of a `Counts` exceeds its k, and with `ALL` a tile has k + 1 rows.
                         unsafe {
-                            *tile.get_unchecked_mut(usize::from(slot) * S::F32_LANES + lane) = count
+                            *tile.get_unchecked_mut(slot as usize * S::F32_LANES + lane) = count
                         };
                     }
                 },
@@ -178,13 +188,14 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
                         let mut top = tops[lane];
                         for (&slot, &own) in own_slots.iter().zip(counts) {
                             // SAFETY: no slot of a `Counts` exceeds its k or comes twice in a row of it, and none is both
-                            // the node's own and a stray. So a lane fills at most the k + 1 rows of a tile.
+                            // the node's own and a stray. No row that a sweep reads is longer than `MOST_COUNTS`. So a
+                            // lane fills at most the rows of a tile.
                             unsafe {
-                                let row = *rows.get_unchecked(usize::from(slot));
+                                let row = *rows.get_unchecked(slot as usize);
                                 let place =
                                     select_unpredictable(row == STRAY, top, row) as usize + lane;
                                 *tile.get_unchecked_mut(place) = own;
-                                *slots.get_unchecked_mut(place) = slot.into();
+                                *slots.get_unchecked_mut(place) = slot;
                                 *strays.get_unchecked_mut(count) = place as u32;
                                 count += usize::from(row == STRAY);
                                 top += u32::from(row == STRAY) * lanes as u32;
@@ -239,14 +250,14 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
             remembered,
         };
         for (row, &(slot, count)) in (1..).zip(&self.counts[..self.own]) {
-            let [inverse_size, echo] = inputs.factors[usize::from(slot)];
+            let [inverse_size, echo] = inputs.factors[slot as usize];
             let (others, factors) = (
                 take_row(&mut self.tiles, row, zero),
                 [simd.splat_f32s(inverse_size), simd.splat_f32s(echo)],
             );
             self.tiles[0][row] = totals.add(
                 simd,
-                simd.splat_u32s(slot.into()),
+                simd.splat_u32s(slot),
                 Some(simd.splat_f32s(count)),
                 others,
                 factors,
@@ -329,7 +340,7 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
             unsafe {
                 let slot = *slots.get_unchecked(place as usize);
                 let sum = self.stray_sums.get_unchecked_mut(slot as usize);
-                self.counts.get_unchecked_mut(touched).0 = slot as Slot;
+                self.counts.get_unchecked_mut(touched).0 = slot;
                 touched += usize::from(sum.to_bits() == 0);
                 *sum += shares.get_unchecked(place as usize);
             }
@@ -351,10 +362,10 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
         };
         for ((slot, count), sum) in own.iter_mut().zip(&mut *self.sums) {
             *count = note(simd.reduce_sum_f32s(std::mem::replace(sum, simd.splat_f32s(0.0))));
-            self.rows[usize::from(*slot)] = STRAY;
+            self.rows[*slot as usize] = STRAY;
         }
         for (slot, count) in strays {
-            *count = note(std::mem::take(&mut self.stray_sums[usize::from(*slot)]));
+            *count = note(std::mem::take(&mut self.stray_sums[*slot as usize]));
         }
         let discount = discount * largest.min(1.0);
         // The floor keeps counts that fade, sweep after sweep, from becoming slow subnormals.

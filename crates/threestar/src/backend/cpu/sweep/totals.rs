@@ -2,7 +2,7 @@
 
 use pulp::Simd;
 
-use super::lanes::pack;
+use super::lanes::{SLOT_BITS, pack};
 
 /// What the rows of a tile add up to, for each edge.
 pub(super) struct Totals<S: Simd> {
@@ -28,6 +28,7 @@ impl<S: Simd> Totals<S> {
         [inverse_size, echo]: [S::f32s; 2],
     ) -> S::f32s {
         let (zero, [own_prior, first_prior, third_prior]) = (simd.splat_f32s(0.0), self.priors);
+        let slots = simd.and_u32s(slots, simd.splat_u32s(SLOT_BITS));
         let [(last_slot, last_share), (next_slot, next_share)] = self.remembered;
         let left_out = simd.select_f32s(simd.equal_u32s(slots, next_slot), next_share, zero);
         let left_out = simd.select_f32s(simd.equal_u32s(slots, last_slot), last_share, left_out);

@@ -1,7 +1,8 @@
 //! Each kernel against a plain version, on every instruction set that this machine has.
 
 mod blocks;
-mod parts;
+mod graphs;
+mod measures;
 mod sweeps;
 mod triples;
 

@@ -4,7 +4,7 @@ use super::{assert_close, backends, dense, load, network, random};
 use crate::Kind;
 use crate::backend::conformance::rules;
 use crate::backend::cpu::{Counts, Cpu, CpuNetwork};
-use crate::backend::{Networks, ReadOff, SweepRules, SweepTally, Sweeps};
+use crate::backend::{MOST_COUNTS, Networks, ReadOff, SweepRules, SweepTally, Sweeps};
 
 pub(super) fn plain_counts(cpu: &Cpu, counts: &Counts) -> Mat<f64> {
     let counts = cpu.download(counts).unwrap().0;
@@ -30,6 +30,11 @@ fn plain_sweep(
     rules: &SweepRules,
 ) -> (Mat<f64>, [f64; 4]) {
     let ((nodes, k), rate) = (counts.shape(), f64::from(rules.background));
+    let is_long =
+        |node: usize| counts.row(node).iter().filter(|&&count| count > 0.0).count() > MOST_COUNTS;
+    let is_long = Vec::from_iter((0..nodes).map(is_long));
+    let counts =
+        Mat::from_fn(nodes, k, |node, c| if is_long[node] { 0.0 } else { counts[(node, c)] });
     let (mut next, mut tally, mut end) = (Mat::<f64>::zeros(nodes, k), [0.0; 4], 0);
     for node in 0..nodes {
         let side = network.outline.types.partition_point(|nodes| nodes.end <= node);
@@ -50,6 +55,9 @@ fn plain_sweep(
                         offer[to as usize] += f64::from(part) * counts[(leaf % nodes, community)]
                     });
                 }
+            }
+            if offer.iter().filter(|&&count| count > 0.0).count() > MOST_COUNTS {
+                offer.fill(0.0);
             }
             let echo =
                 |c: usize| rules.links.as_ref().map_or(1.0, |links| f64::from(links.echo[c]));
@@ -114,7 +122,14 @@ fn the_sweep_equals_a_plain_one() {
         (Kind::Folksonomy, false),
     ];
     // Small k makes every community a candidate, large k lists them, and a low floor makes long rows.
-    let sizes = [(2, 1, 0.5), (40, 3, 0.1), (530, 17, 0.01), (130, 150, 0.7), (70, 301, 0.99)];
+    let sizes = [
+        (2, 1, 0.5),
+        (40, 3, 0.1),
+        (530, 17, 0.01),
+        (130, 150, 0.7),
+        (70, 301, 0.99),
+        (60, 301, 0.15),
+    ];
     for cpu in backends() {
         for ((kind, across), (nodes, k, floor)) in
             kinds.into_iter().flat_map(|kind| sizes.map(|size| (kind, size)))

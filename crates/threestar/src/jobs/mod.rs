@@ -1,0 +1,4 @@
+//! What is done with a fitted model.
+
+mod cut;
+mod split;

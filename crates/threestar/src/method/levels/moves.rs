@@ -1,0 +1,186 @@
+//! Local moves that raise modularity at one resolution.
+//!
+//! The Louvain method of Blondel, Guillaume, Lambiotte and Lefebvre (2008), with the resolution of
+//! Reichardt and Bornholdt (2006). A pass deals the nodes out to a few rounds by a hash. Those of a round all
+//! choose from the same state, so neither threads nor shards change the outcome.
+
+use std::sync::atomic::AtomicBool;
+
+use super::partition::{Partition, UNPLACED};
+use crate::backend::{Graph, Key, Move, Round};
+use crate::{Observer, Result};
+
+/// With fewer, neighbours would too often move at once, each counting on the other to stay.
+const ROUNDS: usize = 4;
+
+/// Passes over a graph before it is contracted. Later ones move next to nothing.
+const PASSES: usize = 6;
+const HASTY_PASSES: usize = 2;
+
+/// Passes over the nodes after their communities have merged.
+const POLISH_PASSES: usize = 3;
+
+/// Moves at one resolution.
+#[derive(Clone, Copy)]
+pub(super) struct Mover<'a> {
+    /// The resolution, over the total volume.
+    penalty: f64,
+    passes: usize,
+    key: Key,
+    observer: &'a dyn Observer,
+}
+
+impl<'a> Mover<'a> {
+    pub fn new(graph: &impl Graph, resolution: f64, key: Key, observer: &'a dyn Observer) -> Self {
+        Self {
+            penalty: resolution / graph.volumes().iter().sum::<f64>(),
+            passes: PASSES,
+            key,
+            observer,
+        }
+    }
+
+    /// The same, with fewer passes.
+    pub fn hasty(self) -> Self {
+        Self { passes: HASTY_PASSES, ..self }
+    }
+
+    /// Groups the nodes of `graph`, each of which starts alone.
+    pub fn group(self, graph: &impl Graph) -> Result<Partition> {
+        let nodes = graph.volumes().len();
+        self.settle(graph, Partition::singletons(nodes), &mut vec![0; nodes], self.passes)
+    }
+
+    /// Groups the nodes of `graph`, then the groups, and so on until none gains by moving. Unless none did
+    /// from the first, it also gives the graph of the groups.
+    pub fn merge<G: Graph>(self, graph: &G) -> Result<(Partition, Option<G>)> {
+        let groups = self.group(graph)?;
+        if groups.k == groups.labels.len() {
+            return Ok((groups, None));
+        }
+        let contraction = graph.contract(&groups.labels, groups.k)?;
+        let (coarse, coarsest) =
+            Self { key: self.key.child(PASSES), ..self }.merge(&contraction)?;
+        Ok((groups.prolong(&coarse), coarsest.or(Some(contraction))))
+    }
+
+    /// Lets the nodes undo what merging got wrong. `inside` has, for each, a lower bound on its weight into
+    /// its own community. Merging keeps that true, so it spares most nodes at the next resolution.
+    pub fn polish(
+        self,
+        graph: &impl Graph,
+        partition: Partition,
+        inside: &mut [u32],
+    ) -> Result<Partition> {
+        Self { key: self.key.child(PASSES + 1), ..self }.settle(
+            graph,
+            partition,
+            inside,
+            self.passes.min(POLISH_PASSES),
+        )
+    }
+
+    fn settle(
+        self,
+        graph: &impl Graph,
+        partition: Partition,
+        inside: &mut [u32],
+        passes: usize,
+    ) -> Result<Partition> {
+        let own_volumes = graph.volumes();
+        let mut volumes = partition.totals(|node| own_volumes[node]);
+        let Partition { mut labels, k } = partition;
+        // A node stays where it is, if even all its other edges together could not draw it away.
+        let may_move = |(node, (&volume, &cut)): (usize, (&f64, &f64))| {
+            let others = volumes[labels[node] as usize] - volume;
+            AtomicBool::new(2.0 * f64::from(inside[node]) < cut + self.penalty * volume * others)
+        };
+        let mut awake =
+            Vec::from_iter(own_volumes.iter().zip(graph.cuts()).enumerate().map(may_move));
+
+        for key in (0..passes).map(|pass| self.key.child(pass)) {
+            let mut rounds: [Vec<u32>; ROUNDS] = Default::default();
+            for (node, awake) in awake.iter_mut().enumerate() {
+                if *awake.get_mut() {
+                    rounds[key.below(node, ROUNDS)].push(node as u32);
+                }
+            }
+            let mut any_moved = false;
+            for nodes in rounds.iter().filter(|nodes| !nodes.is_empty()) {
+                self.observer.proceed()?;
+                nodes.iter().for_each(|&node| *awake[node as usize].get_mut() = false);
+                let round =
+                    Round { labels: &labels, volumes: &volumes, penalty: self.penalty, key };
+                let moves = graph.best_moves(&round, nodes, &awake)?;
+                for (&node, Move { to, gained, lost }) in nodes.iter().zip(moves) {
+                    let (node, to) = (node as usize, to as usize);
+                    let (from, volume) = (labels[node] as usize, own_volumes[node]);
+                    inside[node] = gained;
+                    if to == from {
+                        continue;
+                    }
+                    // Earlier moves of this round may have emptied the community, or filled it.
+                    let price = self.penalty * volume * (volumes[to] - volumes[from] + volume);
+                    if volumes[to] > 0.0 && f64::from(gained) - f64::from(lost) > price {
+                        volumes[from] -= volume;
+                        volumes[to] += volume;
+                        labels[node] = to as u32;
+                        any_moved = true;
+                    } else {
+                        *awake[node].get_mut() = true;
+                    }
+                }
+            }
+            if !any_moved {
+                break;
+            }
+        }
+        for (inside, awake) in inside.iter_mut().zip(awake) {
+            *inside = if awake.into_inner() { 0 } else { *inside };
+        }
+        Ok(Partition::compact(labels, k))
+    }
+}
+
+/// Gives each of the `orphans`, ascending, the community to which it has most weight, from the placed nodes
+/// outward. Those that no placed node reaches stay unplaced.
+pub(crate) fn adopt(graph: &impl Graph, partition: &mut Partition, orphans: &[u32]) -> Result<()> {
+    // The unplaced are one more community, and the only one that costs anything.
+    let nowhere = partition.k as u32;
+    let mut labels = Vec::from_iter(partition.labels.iter().map(|&label| label.min(nowhere)));
+    let mut volumes = vec![0.0; partition.k + 1];
+    volumes[partition.k] = f64::MAX;
+    let mut awake = Vec::from_iter(labels.iter().map(|_| AtomicBool::new(false)));
+    let (mut waiting, mut nodes) = (orphans.to_vec(), orphans.to_vec());
+    while !nodes.is_empty() {
+        let round = Round { labels: &labels, volumes: &volumes, penalty: 1.0, key: Key(0) };
+        let moves = graph.best_moves(&round, &nodes, &awake)?;
+        for (&node, best) in nodes.iter().zip(moves) {
+            labels[node as usize] = best.to;
+        }
+        waiting.retain(|&node| labels[node as usize] == nowhere);
+        let is_woken = |node: &u32| std::mem::take(awake[*node as usize].get_mut());
+        nodes = waiting.iter().copied().filter(is_woken).collect();
+    }
+    for (label, own) in partition.labels.iter_mut().zip(labels) {
+        *label = if own == nowhere { UNPLACED } else { own };
+    }
+    Ok(())
+}
+
+/// For each node, the fraction of its weight that leads into its own community.
+pub(super) fn inside<'a>(
+    graph: &'a impl Graph,
+    partition: &Partition,
+) -> Result<impl Iterator<Item = f32> + 'a> {
+    let labels =
+        Vec::from_iter(partition.labels.iter().map(|&label| label.min(partition.k as u32)));
+    let awake = Vec::from_iter(labels.iter().map(|_| AtomicBool::new(false)));
+    let round =
+        Round { labels: &labels, volumes: &vec![0.0; partition.k + 1], penalty: 0.0, key: Key(0) };
+    let moves = graph.best_moves(&round, &Vec::from_iter(0..labels.len() as u32), &awake)?;
+    Ok(moves
+        .into_iter()
+        .zip(graph.volumes())
+        .map(|(own, volume)| (f64::from(own.lost) / volume.max(1.0)) as f32))
+}

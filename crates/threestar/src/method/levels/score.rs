@@ -1,0 +1,138 @@
+//! What a partition is worth, and which levels are worth a look.
+
+use crate::backend::Graph;
+
+/// The most levels that are offered.
+pub(crate) const MOST_OFFERED: usize = 5;
+
+/// In a level's score. So one that is a tenth less stable needs about twice the evidence.
+const STABILITY_POWER: i32 = 6;
+
+/// Naming leaves at least this much of the gain. In a small or very sparse network it would leave nothing of any level.
+const LEAST_EVIDENCE: f64 = 0.2;
+
+/// The default level has this much of the best modularity. The smallest groups are stable in any network, while
+/// they leave most of its edges outside.
+const LEAST_MODULARITY: f64 = 2.0 / 3.0;
+
+/// A level is not offered below this stability, nor with less than this much of the best modularity.
+const LEAST_WORTH: f64 = 1.0 / 3.0;
+
+/// Offered levels differ at least by this factor in their effective number of communities.
+const LEAST_APART: f64 = 1.3;
+
+/// The figures of a partition that its contraction gives.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Quality {
+    /// The fraction of the weight that lies within communities.
+    pub inside: f64,
+    /// The fraction that would by chance, given the degrees.
+    expected: f64,
+    /// The nats for each edge that a rate within each community saves.
+    pub own_rates: f64,
+}
+
+/// One term of a Kullback-Leibler divergence.
+fn surprise(found: f64, chance: f64) -> f64 {
+    if found > 0.0 { found * (found / chance).ln() } else { 0.0 }
+}
+
+impl Quality {
+    pub fn of(contraction: &impl Graph) -> Self {
+        let (volumes, cuts) = (contraction.volumes(), contraction.cuts());
+        let total: f64 = volumes.iter().sum();
+        let (mut own_rates, mut rest, mut expected_rest) = (0.0, 1.0, 1.0);
+        for (volume, cut) in volumes.iter().zip(cuts) {
+            let (inside, expected) = ((volume - cut) / total, (volume / total).powi(2));
+            if inside > expected {
+                own_rates += surprise(inside, expected);
+                rest -= inside;
+                expected_rest -= expected;
+            }
+        }
+        Self {
+            inside: 1.0 - cuts.iter().sum::<f64>() / total,
+            expected: volumes.iter().map(|volume| (volume / total).powi(2)).sum(),
+            own_rates: own_rates + surprise(rest, expected_rest),
+        }
+    }
+
+    pub fn modularity(self, resolution: f64) -> f64 {
+        self.inside - resolution * self.expected
+    }
+
+    /// The fraction of the edges that would have to ignore communities, for so many to lie between them.
+    pub fn mixing(self) -> f64 {
+        ((1.0 - self.inside) / (1.0 - self.expected).max(1e-9)).min(1.0)
+    }
+
+    /// The nats for each edge that one rate within all communities saves (Newman, 2016).
+    fn gain(self) -> f64 {
+        match self.modularity(1.0) > 1e-9 {
+            true => {
+                surprise(self.inside, self.expected)
+                    + surprise(1.0 - self.inside, 1.0 - self.expected)
+            }
+            false => 0.0,
+        }
+    }
+}
+
+/// One resolution's claim to be a level.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Claim {
+    pub quality: Quality,
+    /// The same with every edge alike, where they are not. Heavy communities would hide light ones.
+    pub unweighted: Option<Quality>,
+    pub stability: f64,
+    /// The nats that it takes to name every node's community.
+    pub naming: f64,
+}
+
+impl Claim {
+    /// Stability⁶ × evidence, which is the gain on so many `edges` less the naming. That an edge is there
+    /// and what it weighs are two observations.
+    fn score(&self, edges: f64) -> f64 {
+        let gain = edges * (self.quality.gain() + self.unweighted.map_or(0.0, Quality::gain));
+        self.stability.powi(STABILITY_POWER) * (gain - self.naming).max(LEAST_EVIDENCE * gain)
+    }
+
+    /// The logarithm of the effective number of communities, which tiny ones hardly raise.
+    fn scale(&self) -> f64 {
+        -self.quality.expected.ln()
+    }
+}
+
+/// Each claim's modularity, as a fraction of the best.
+fn modularities(claims: &[Claim]) -> Vec<f64> {
+    let most = claims.iter().map(|claim| claim.quality.modularity(1.0)).fold(1e-9, f64::max);
+    claims.iter().map(|claim| claim.quality.modularity(1.0) / most).collect()
+}
+
+/// The places of the `claims` that have enough modularity to be offered.
+pub(super) fn contenders(claims: &[Claim]) -> Vec<usize> {
+    let modularities = modularities(claims);
+    (0..claims.len()).filter(|&at| modularities[at] >= LEAST_WORTH).collect()
+}
+
+/// The places of the `claims` to offer, the best first. None is, if no partition keeps more inside than chance would.
+pub(super) fn offered(claims: &[Claim], edges: f64) -> Vec<usize> {
+    let (mut order, modularities) = (contenders(claims), modularities(claims));
+    order.retain(|&at| claims[at].score(edges) > 0.0);
+    order.sort_by(|&a, &b| claims[b].score(edges).total_cmp(&claims[a].score(edges)));
+    let mut chosen =
+        Vec::from_iter(order.iter().copied().find(|&at| modularities[at] >= LEAST_MODULARITY));
+    order.retain(|&at| claims[at].stability >= LEAST_WORTH);
+
+    // On a tall ladder the best scores would all lie at one end, so the levels are kept further apart.
+    let scales = || order.iter().map(|&at| claims[at].scale());
+    let height = scales().fold(0.0, f64::max) - scales().fold(f64::INFINITY, f64::min);
+    let apart = (height / (MOST_OFFERED + 1) as f64).max(LEAST_APART.ln());
+    for &at in &order {
+        let is_far = |&other: &usize| (claims[at].scale() - claims[other].scale()).abs() >= apart;
+        if chosen.len() < MOST_OFFERED && chosen.iter().all(is_far) {
+            chosen.push(at);
+        }
+    }
+    chosen
+}
