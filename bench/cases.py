@@ -10,6 +10,7 @@ GENERATED = {
     "hubs-10k": "mmsb -n 10000 -k 20 --alpha0 0.5 --degree 20 --noise 0.2 --tail 2.5",
     "hubs-100k": "mmsb -n 100000 -k 50 --alpha0 0.5 --degree 32 --noise 0.15 --tail 2.5",
     "many-100k": "mmsb -n 100000 -k 1000 --alpha0 0.3 --degree 20 --noise 0.15",
+    "lfr-100k": "lfr -n 100000 --mixing 0.3 --overlap 0.3 --memberships 3",
     "tags-50k": "mmsf --users 500 --tags 500 --resources 2000 -k 8 -p 0.06 -q 0.003",
     "tags-1m": "mmsf --users 10000 --tags 5000 --resources 20000 -k 20 -p 0.0085 -q 0.00006 "
     "--tail 2.5",
@@ -27,8 +28,8 @@ class Case:
 
 
 def from_folder(folder: Path) -> Case:
-    """A folder with input.tsv or edges.tsv, and truth.tsv or truth.cmty."""
-    edges = first_present(folder, "input.tsv", "edges.tsv")
+    """A folder with input.tsv, edges.tsv or edges.tsv.gz, and truth.tsv or truth.cmty."""
+    edges = first_present(folder, "input.tsv", "edges.tsv", "edges.tsv.gz")
     truth = first_present(folder, "truth.tsv", "truth.cmty")
     with truth.open(encoding="utf-8", newline="") as lines:
         if truth.suffix == ".cmty":

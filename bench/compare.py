@@ -15,11 +15,11 @@ from pathlib import Path
 from cases import GENERATED, Case, resolve
 
 # The first of each kind is the yardstick for time.
-GRAPH_PEERS = ["louvain", "leiden", "lfm", "nmf"]
+GRAPH_PEERS = ["louvain", "leiden", "infomap", "lfm", "nmf"]
 FOLKSONOMY_PEERS = ["cp_als", "cp_apr"]
-# The options of our own other method, which is run like a peer.
-OURS = {"threestar": [], "paper": ["--method", "paper"]}
-PEERS = ["paper", *GRAPH_PEERS, *FOLKSONOMY_PEERS]
+# Our own other ways to fit, which are told k and are run like peers.
+VARIANTS = {"given_k": [], "paper": ["--method", "paper"]}
+PEERS = [*VARIANTS, *GRAPH_PEERS, *FOLKSONOMY_PEERS]
 SCORES = ["onmi", "f1", "error", "error_score", "recovery_ratio"]
 COLUMNS = ["case", "k", "tool", "seconds", "ratio", "peak MB", *SCORES]
 
@@ -57,20 +57,22 @@ def measure(command: list[str], limit: float) -> Run | None:
 
 def run_case(case: Case, arguments: argparse.Namespace, scratch: Path) -> dict[str, list[Run]]:
     """Times the tools in turn, round after round, so that a noisy machine treats them alike."""
-    fit = [str(arguments.threestar), "fit", str(case.edges), "-k", str(case.k), "--json"]
+    fit = [str(arguments.threestar), "fit", str(case.edges), "--json"]
+    ours = {name: [*fit, "-k", str(case.k), *own] for name, own in VARIANTS.items()}
+    ours["threestar"] = fit
     peers = [sys.executable, str(Path(__file__).with_name("peers.py"))]
     # An untimed first fit warms the file cache, and tells what the file holds.
     first = subprocess.run([*fit, "-o", scratch / "threestar"], check=True, capture_output=True)
     summary = json.loads(first.stdout)
     skip = summary["input"]["skipped_lines"] + summary["input"]["header"]
     suited = FOLKSONOMY_PEERS if summary["kind"] == "folksonomy" else GRAPH_PEERS
-    waiting = ["threestar", *(peer for peer in ["paper", *suited] if peer in arguments.peers)]
+    waiting = ["threestar", *(peer for peer in [*VARIANTS, *suited] if peer in arguments.peers)]
     runs: dict[str, list[Run]] = {tool: [] for tool in waiting}
     for _ in range(arguments.repeats):
         for tool in list(waiting):
             out = str(scratch / tool)
-            if tool in OURS:
-                run = measure([*fit, *OURS[tool], "-o", out], arguments.limit)
+            if tool in ours:
+                run = measure([*ours[tool], "-o", out], arguments.limit)
             else:
                 command = [*peers, tool, str(case.edges), str(case.k), str(skip), out]
                 run = measure(command, arguments.limit)
@@ -120,7 +122,7 @@ def main() -> None:
         default=list(GENERATED),
         metavar="CASE",
         help=f"{', '.join(GENERATED)} (the default is all of these); a folder with input.tsv or "
-        "edges.tsv, and truth.tsv or truth.cmty; or FILE:K[:TRUTH]",
+        "edges.tsv[.gz], and truth.tsv or truth.cmty; or FILE:K[:TRUTH]",
     )
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--repeats", type=int, default=5, help="the median is shown (default 5)")

@@ -22,9 +22,7 @@ def seconds(threestar: Path, nodes: int, k: int) -> tuple[float, float]:
             [threestar, *settings.split(), "-o", folder], check=True, capture_output=True
         )
         start = time.perf_counter()
-        subprocess.run(
-            [threestar, "fit", edges, "-k", str(k), "-o", out], check=True, capture_output=True
-        )
+        subprocess.run([threestar, "fit", edges, "-o", out], check=True, capture_output=True)
         ours = time.perf_counter() - start
         peers = Path(__file__).with_name("peers.py")
         louvain = subprocess.check_output(

@@ -83,6 +83,13 @@ def leiden(edges: Edges, _k: int) -> pd.DataFrame:
     return partition(graph.community_leiden("modularity", weights=edges.weights).membership)
 
 
+def infomap(edges: Edges, _k: int) -> pd.DataFrame:
+    import igraph
+
+    graph = igraph.Graph(len(edges.ids), np.column_stack(edges.ends))
+    return partition(graph.community_infomap(edges.weights, trials=1).membership)
+
+
 def nmf(edges: Edges, k: int) -> pd.DataFrame:
     from scipy.sparse import csr_matrix
     from sklearn.decomposition import NMF
@@ -107,6 +114,7 @@ def cp(solver: str, edges: Edges, k: int) -> pd.DataFrame:
 PEERS: dict[str, tuple[str, int, Callable[[Edges, int], pd.DataFrame]]] = {
     "louvain": ("networkit", 2, louvain),
     "leiden": ("igraph", 2, leiden),
+    "infomap": ("igraph", 2, infomap),
     "lfm": ("networkit", 2, lfm),
     "nmf": ("sklearn.decomposition", 2, nmf),
     "cp_als": ("pyttb", 3, partial(cp, "cp_als")),
