@@ -13,7 +13,7 @@ const LEAST_EVIDENCE: f64 = 0.2;
 
 /// The default level has this much of the best modularity. The smallest groups are stable in any network, while
 /// they leave most of its edges outside.
-const LEAST_MODULARITY: f64 = 2.0 / 3.0;
+const LEAST_MODULARITY: f64 = 0.6;
 
 /// A level is not offered below this stability, nor with less than this much of the best modularity.
 const LEAST_WORTH: f64 = 1.0 / 3.0;
