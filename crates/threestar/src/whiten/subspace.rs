@@ -160,39 +160,39 @@ pub(super) fn project_on_signal<B: Products>(
         round += 1;
         let ritz = iteration.round(level, top)?;
         observer.step(round, MOST_ROUNDS);
-        let is_near = |&[low, high]: &[f64; 2]| {
-            ritz.eigen
-                .values
-                .iter()
-                .any(|value| (low..CLEAR_GAP * high).contains(&(value / margin)))
+        let values = &ritz.eigen.values;
+        let room = if iteration.is_complete() { values.len() } else { values.len() - 2 };
+        let is_first = round == 1 && values.len() == first && first < widest;
+        let judge = |level: f64| -> Result<_> {
+            let spectrum = Spectrum::above(values.clone(), margin * level);
+            let threshold = spectrum.threshold.unwrap_or(level);
+            let above = spectrum.above_threshold().unwrap_or(0);
+            // One that would reach the threshold at twice its last rise may still be emerging. So may
+            // several, if one has just done so and the next is not yet as high as noise.
+            let is_emerging = || {
+                let has_just_come =
+                    above > 0 && earlier.get(above - 1).is_some_and(|&before| before < threshold);
+                (has_just_come && values[above] < 0.4 * threshold)
+                    || earlier.get(above).is_none_or(|before| {
+                        values[above] + 2.0 * (values[above] - before) > threshold
+                    })
+            };
+            let crowd = if above > room && is_first { ritz.crowd()? } else { 0.0 };
+            let is_done = match above > room {
+                true => values.len() >= widest || crowd > 1.25 * widest as f64,
+                false => iteration.is_complete() || !is_emerging() || round == MOST_ROUNDS,
+            };
+            Ok((spectrum, above, crowd, is_done))
         };
-        if bounds.take_if(|bounds| is_near(bounds)).is_some() {
+        // A community's eigenvalue passes the noise on its way up, so only those at the end count.
+        let is_near = |&[low, high]: &[f64; 2]| {
+            values.iter().any(|value| (low..CLEAR_GAP * high).contains(&(value / margin)))
+        };
+        if judge(level)?.3 && bounds.take_if(|bounds| is_near(bounds)).is_some() {
             level = noise()?;
         }
-        let spectrum = Spectrum::above(ritz.eigen.values.clone(), margin * level);
-        let threshold = spectrum.threshold.unwrap_or(level);
-        let (values, above) = (&spectrum.eigenvalues, spectrum.above_threshold().unwrap_or(0));
-        let room = if iteration.is_complete() { values.len() } else { values.len() - 2 };
+        let (spectrum, above, crowd, is_done) = judge(level)?;
         let is_full = above > room;
-        // One that would reach the threshold at twice its last rise may still be emerging. So may
-        // several, if one has just done so and the next is not yet as high as noise.
-        let is_emerging = || {
-            let has_just_come =
-                above > 0 && earlier.get(above - 1).is_some_and(|&before| before < threshold);
-            (has_just_come && values[above] < 0.4 * threshold)
-                || earlier
-                    .get(above)
-                    .is_none_or(|before| values[above] + 2.0 * (values[above] - before) > threshold)
-        };
-        let crowd = if is_full && round == 1 && values.len() == first && first < widest {
-            ritz.crowd()?
-        } else {
-            0.0
-        };
-        let is_done = match is_full {
-            true => values.len() >= widest || crowd > 1.25 * widest as f64,
-            false => iteration.is_complete() || !is_emerging() || round == MOST_ROUNDS,
-        };
         if is_done {
             let k = above.min(room).min(backend.sparse_shape(stars).0).max(1);
             return Ok((iteration.finish(ritz, k), spectrum));
