@@ -1,36 +1,11 @@
 """The package's exceptions."""
 
-# An option of the command in a message, with its value if one follows.
-_OPTION = (
-    r"(?<![\w\"-])--([a-z][a-z0-9-]*)"
-    r"(?: (<[^ ']+>|[A-Z\d][\w,=]*\b|(?:graph|directed|bipartite|folksonomy|none|yes|no|point|comma"
-    r"|table|latin1|utf-\w+|left|right|user|cpu|cuda)\b))?"
-)
-
-
-def as_keywords(message: str) -> str:
-    """The message with the command's options spelled as Python's keywords."""
-    import re
-
-    def keyword(option: re.Match[str]) -> str:
-        name, value = option[1].replace("-", "_"), option[2]
-        if value is None or value.startswith("<"):
-            return name
-        value = {"yes": "True", "no": "False"}.get(
-            value, f'"{value}"' if value.islower() else value
-        )
-        return f"{name}=({value.replace(',', ', ')})" if "," in value else f"{name}={value}"
-
-    return re.sub(_OPTION, keyword, message)
-
 
 class ThreestarError(Exception):
     """Any error of this package."""
 
-    @classmethod
-    def from_command(cls, message: str) -> "ThreestarError":
-        """The error for a message that was worded for the command."""
-        return cls(as_keywords(message))
+    option: str | None = None
+    """The first keyword that the message names, if the library raised it."""
 
 
 class InputError(ThreestarError, ValueError):

@@ -23,7 +23,7 @@ class CommunityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
     its links to the columns, so a graph's new rows are links to the nodes that were fitted.
 
     After `fit`, `model_` is the `threestar.Model`, `n_components_` is its number of communities,
-    and `components_` holds the columns' shares, with a row for each community.
+    and `components_` has a row for each community, with the weight that it explains at each column.
     """
 
     def __init__(
@@ -72,7 +72,9 @@ class CommunityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
 
     @property
     def components_(self) -> NDArray[np.float32]:
-        return self.model_.to_numpy(self.model_.types[-1]).T
+        shares = self.model_.to_numpy(self.model_.types[-1])
+        strengths = self.model_.table("nodes")["strength"][-len(shares) :]
+        return np.asarray(shares.T * strengths, np.float32)
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """The rows' shares. Those of a row with no link to a placed column are all 0."""

@@ -58,10 +58,10 @@ class Model(Memberships):
         with self._job() as work:
             return dict(self._view(self._native.node(work, number, _count(top))))
 
-    def bridges(self, top: int = 10) -> list[dict[str, Any]]:
-        """The nodes that most bridge communities."""
+    def bridges(self, top: int = 10, *, type: str | None = None) -> list[dict[str, Any]]:
+        """The nodes that most bridge communities, of one `type` if it is given."""
         with self._job() as work:
-            return list(self._view(self._native.bridges(work, _count(top))))
+            return list(self._view(self._native.bridges(work, type, _count(top))))
 
     def _view(self, text: str) -> Any:
         def with_id(view: dict[str, Any]) -> dict[str, Any]:
@@ -135,7 +135,7 @@ class Model(Memberships):
             return table_of(self._native.assign(work, more.edges), all_ids(_ids_of(more)))
 
     def update(self, edges: Any, **options: Unpack[ReadOptions]) -> Model:
-        """The model with these edges too. The communities keep their numbers."""
+        """The model with these edges too. The communities keep their numbers; new ones follow."""
         require_known(options, ReadOptions)
         with self._job() as work:
             more = read(work, edges, options, self._native)

@@ -1,9 +1,10 @@
-"""The options of `fit`, as keywords. The command's own parser checks their values."""
+"""The options of `fit`, as keywords. They fill the same request as the command's do."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from os import PathLike
+import json
+from collections.abc import Mapping, Sequence
+from os import PathLike, fspath
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from ._errors import OptionError
@@ -58,11 +59,14 @@ class FitOptions(ReadOptions, total=False):
     device_memory: int | str | None
 
 
-# The spellings that Python programmers expect, and the command's for them.
-_SPELLINGS: dict[str, dict[object, str]] = {
-    "header": {True: "yes", False: "no"},
+# The spellings that Python programmers expect, and the request's for them.
+_SPELLINGS: dict[str, dict[object, object]] = {
+    "header": {"yes": True, "no": False},
     "delimiter": {"\t": "tab", ",": "comma", ";": "semicolon", "|": "pipe", " ": "whitespace"},
     "decimal": {".": "point", ",": "comma"},
+    "weight": {False: "none"},
+    "start": {"auto": None},
+    "holdout": {True: 0.1, False: None},
 }
 
 
@@ -78,21 +82,27 @@ def require_known(options: Mapping[str, object], known: type) -> None:
         raise OptionError(f"there is no option {name}" + "".join(f"; try {one}" for one in close))
 
 
-def flags(options: Mapping[str, object]) -> list[str]:
-    return [flag for name, value in options.items() for flag in _flags_of(name, value)]
+def encoded(options: Mapping[str, object]) -> dict[str, str]:
+    """The options that are set, each in JSON, for `_native.Request`."""
+    values = {name: _value_of(name, value) for name, value in options.items()}
+    if values.get("refine") is False:
+        values["no_refine"] = True
+    return {name: _json(name, value) for name, value in values.items() if value is not None}
 
 
-def _flags_of(name: str, value: object) -> Iterator[str]:
-    flag = "--" + name.replace("_", "-")
-    if isinstance(value, bool | str):
-        value = _SPELLINGS.get(name, {}).get(value, value)
-    if value is False:
-        yield from {"refine": ["--no-refine"], "weight": ["--weight=none"]}.get(name, [])
-    elif value is True:
-        yield flag
-    elif isinstance(value, Mapping):
-        yield from (f"{flag}={key}={each}" for key, each in value.items())
-    elif isinstance(value, list | tuple):
-        yield f"{flag}={','.join(map(str, value))}"
-    elif value is not None:
-        yield f"{flag}={value}"
+def _value_of(name: str, value: object) -> object:
+    if name in ("labels", "encoding") and value is not None:
+        return list(value.items()) if isinstance(value, Mapping) else [(None, value)]
+    if name == "columns" and isinstance(value, str):
+        return [int(one) if one.isdecimal() else one for one in map(str.strip, value.split(","))]
+    return _SPELLINGS.get(name, {}).get(value, value) if isinstance(value, bool | str) else value
+
+
+def _json(name: str, value: object) -> str:
+    def plain(own: Any) -> object:
+        return own.tolist() if hasattr(own, "tolist") else fspath(own)
+
+    try:
+        return json.dumps(value, default=plain, allow_nan=False)
+    except (TypeError, ValueError):
+        raise OptionError(f"{name} cannot be {value!r}") from None

@@ -14,7 +14,7 @@ from . import _native
 from ._errors import InputError
 from ._frames import Frame, frame_of, is_from
 from ._ids import IdTypes
-from ._options import flags, is_path
+from ._options import encoded, is_path
 from ._reading import native_columns, with_positions
 from ._workers import Handle, Workers
 
@@ -26,7 +26,7 @@ _ROWS_PER_PARTITION = 1 << 21
 class _Plan:
     """What each worker needs, to read a partition that has only the `used` columns."""
 
-    flags: list[str]
+    options: dict[str, str]
     names: list[Any]
     used: list[int]
 
@@ -70,10 +70,10 @@ def read_partitions(workers: Workers, data: Any, options: Mapping[str, Any]) -> 
     files = [] if is_frame else _files(data)
     names = data.columns.tolist() if is_frame else _footer(files[0]).schema.to_arrow_schema().names
     empty = Frame([None] * len(names), names)
-    own_flags = flags(with_positions(empty, options))
-    request = _native.Request(own_flags, "data", None)
+    own_options = encoded(with_positions(empty, options))
+    request = _native.Request(own_options, "data", None)
     ends, weight, _ = request.plan(empty.header, len(names))
-    plan = _Plan(own_flags, names, ends if weight is None else [*ends, weight])
+    plan = _Plan(own_options, names, ends if weight is None else [*ends, weight])
 
     if is_frame:
         parts = data[[names[place] for place in plan.used]].to_delayed()
@@ -137,7 +137,7 @@ def _read_parquet(
 def _read(table: Any, place: str, plan: _Plan) -> tuple[_native.Value, list[IdTypes]]:
     columns = dict(zip(plan.used, frame_of(table).columns, strict=True))
     frame = Frame([columns.get(at) for at in range(len(plan.names))], plan.names)
-    request = _native.Request(plan.flags, "data", None)
+    request = _native.Request(plan.options, "data", None)
     try:
         ends, weights, id_types = native_columns(frame, request, [])
         value = request.read_partition((frame.header, len(plan.names)), ends, weights)

@@ -9,7 +9,7 @@ from . import _native
 from ._errors import InputError
 from ._frames import frame_of, is_from
 from ._ids import IdColumn
-from ._options import flags, is_path
+from ._options import encoded, is_path
 from ._reading import with_positions
 
 
@@ -19,12 +19,12 @@ def pairs_of(
     """The ends of would-be edges, from the columns that a fit would take."""
     options = {**options, "kind": model.kind, "weight": False}
     if is_path(pairs):
-        request = _native.Request(flags(options), pairs, None)
+        request = _native.Request(encoded(options), pairs, None)
         return [IdColumn.of(ids) for ids in model.read_pairs(job, pairs, request)]
     if isinstance(pairs, list) and not pairs:
         return [IdColumn.of([])] * (3 if model.kind == "folksonomy" else 2)
     frame = frame_of(pairs)
-    request = _native.Request(flags(with_positions(frame, options)), "data", None)
+    request = _native.Request(encoded(with_positions(frame, options)), "data", None)
     return [frame.ids(place) for place in request.plan(frame.header, len(frame.columns))[0]]
 
 

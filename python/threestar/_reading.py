@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._errors import InputError, InputWarning, OptionError, as_keywords
+from ._errors import InputError, InputWarning, OptionError
 from ._frames import Frame, frame_of
 from ._graphs import graph_of
 from ._ids import IdColumn, IdTypes, text_of
-from ._options import flags, is_path
+from ._options import encoded, is_path
 
 _LOG = logging.getLogger("threestar")
 
@@ -36,7 +36,7 @@ def read(
     kind = options.get("kind") or (model.kind if model else None)
     files = [data] if is_path(data) else data if isinstance(data, list | tuple) else []
     if files and all(map(is_path, files)):
-        request = _native.Request(flags(options), files[0], model)
+        request = _native.Request(encoded(options), files[0], model)
         edges = request.read_files(job, files)
         found = Input(edges, request, [IdTypes() for _ in edges.types])
     elif graph := graph_of(data, kind, options.get("weight")):
@@ -52,7 +52,7 @@ def read(
         if frame.names is None and not (kind or options.get("columns") or options.get("weight")):
             options["kind"] = _kind_of_rows(frame, data)
         found = _read_frame(job, frame, options, model, [])
-    _LOG.info("%s", as_keywords(found.edges.reading[0]))
+    _LOG.info("%s", found.edges.reading[0])
     annotate(found.edges, labels, kind)
     return found
 
@@ -68,9 +68,9 @@ def split_labels(options: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:
 def annotate(edges: _native.Edges, labels: Any, kind: str | None) -> None:
     """Sets the labels, and warns of what may not have been meant, given the `kind` asked for."""
     _set_labels(edges, labels)
-    for note in edges.reading[1]:
-        if not (kind and "--kind directed" in note):
-            warnings.warn(as_keywords(note), InputWarning, stacklevel=4)
+    for note, options in edges.reading[1]:
+        if not (kind and "kind" in options):
+            warnings.warn(note, InputWarning, stacklevel=4)
 
 
 def _kind_of_rows(frame: Frame, data: object) -> str:
@@ -109,7 +109,7 @@ def _read_frame(
     model: _native.Model | None,
     nodes: list[IdColumn],
 ) -> Input:
-    request = _native.Request(flags(with_positions(frame, options)), "data", model)
+    request = _native.Request(encoded(with_positions(frame, options)), "data", model)
     ends, weights, id_types = native_columns(frame, request, nodes)
     header, native_nodes = (frame.header, len(frame.columns)), [one.native() for one in nodes]
     return Input(request.read_columns(job, header, ends, weights, native_nodes), request, id_types)

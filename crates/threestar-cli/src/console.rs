@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use serde_json::{Value, json};
+use threestar::{Message, Setting};
 use threestar_io::{Error, Result, Sheet, Values};
 
 use crate::progress::Progress;
@@ -19,6 +20,11 @@ impl Console {
 
     pub fn note(&self, line: &str) {
         self.progress.suspend(|| writeln!(io::stderr(), "{}", printable(line)).ok());
+    }
+
+    /// A note that may name options.
+    pub fn advise(&self, message: &Message) {
+        self.note(&message.spelled(flag));
     }
 
     /// Prints the result in the form that was asked for.
@@ -43,6 +49,13 @@ impl Console {
         let line = |line: &str| Vec::from_iter(line.split('\t').map(printable)).join("\t");
         self.result(&counts, || String::from_utf8_lossy(&text).lines().map(line).collect())
     }
+}
+
+/// An option as the command takes it.
+pub(crate) fn flag(Setting { name, value, .. }: &Setting) -> String {
+    let dashes = if name.len() == 1 { "-" } else { "--" };
+    let value = value.as_ref().map_or(String::new(), |value| format!(" {value}"));
+    format!("{dashes}{}{value}", name.replace('_', "-"))
 }
 
 fn unwritten(source: io::Error) -> Error {

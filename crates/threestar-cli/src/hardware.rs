@@ -1,16 +1,26 @@
 //! Where the work is done.
 
 use bytesize::ByteSize;
+use serde::Deserialize;
 use serde_json::{Map, Value};
-use threestar::{Error, Model, Network, Observer, Options, Result};
+use threestar::{Error, Model, Network, Observer, Options, Result, Setting, message};
 use threestar_cuda::{Gpu, Settings};
 
+#[derive(Debug, Clone, Copy, Default, clap::ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Device {
+    #[default]
+    Cpu,
+    Cuda,
+}
+
 /// The options that choose a back end.
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, clap::Args, Deserialize)]
+#[serde(default)]
 pub struct Hardware {
     /// Where the work is done
-    #[arg(long, default_value = "cpu", value_parser = ["cpu", "cuda"])]
-    device: String,
+    #[arg(long, value_enum, default_value_t)]
+    device: Device,
 
     /// The most of the GPU's memory to use; a larger fit works in partitions [default: 90% of what is free]
     #[arg(long, value_name = "SIZE")]
@@ -19,13 +29,17 @@ pub struct Hardware {
 
 impl Hardware {
     /// The GPU's settings, if one is asked for.
-    pub fn gpu(&self) -> Result<Option<Settings>> {
-        match (self.device.as_str(), self.device_memory) {
-            ("cuda", memory) => {
+    pub(crate) fn gpu(&self) -> Result<Option<Settings>> {
+        match (self.device, self.device_memory) {
+            (Device::Cuda, memory) => {
                 Ok(Some(Settings { memory: memory.map(|size| size.0), cramped: false }))
             }
             (_, None) => Ok(None),
-            _ => Err(Error::InvalidOption("--device-memory applies only to --device cuda".into())),
+            _ => Err(Error::InvalidOption(message![
+                Setting::named("device_memory"),
+                " applies only to ",
+                Setting::new("device", "cuda")
+            ])),
         }
     }
 

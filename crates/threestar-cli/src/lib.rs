@@ -8,10 +8,10 @@ mod fit_report;
 mod hardware;
 mod lookup;
 mod model_text;
-mod options;
 mod progress;
 mod reading;
 mod reading_report;
+mod request;
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
@@ -26,8 +26,8 @@ use commands::{
 };
 use console::Console;
 pub use hardware::{Engine, Hardware};
-pub use options::parse_options;
 pub use reading_report::{reading_line, reading_notes};
+pub use request::Request;
 
 /// Find overlapping communities in graphs and tagging data, by tensor methods
 #[derive(Debug, Parser)]
@@ -76,7 +76,7 @@ enum Command {
     /// Make a network with known communities
     #[command(subcommand)]
     Generate(generate::Model),
-    /// Check every operation of a device against the CPU, on small inputs
+    /// Check every operation of a device against a plainer one, on small inputs
     Selftest(Hardware),
 }
 
@@ -114,7 +114,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     console.progress.finish();
     // Whoever closed the pipe has stopped listening.
     if !matches!(&error, Error::Write { source, .. } if source.kind() == ErrorKind::BrokenPipe) {
-        console.note(&format!("threestar: {error}"));
+        console.advise(&threestar::message!["threestar: ", error.message()]);
     }
     match error {
         Error::Method(threestar::Error::Cancelled) => progress::INTERRUPTED,

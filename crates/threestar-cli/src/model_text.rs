@@ -1,8 +1,8 @@
 //! A model's views, as lines for a person.
 
 use indicatif::HumanCount;
+use threestar::Model;
 use threestar::views::{CommunityView, Heading, Named, NodeView, Part, Views};
-use threestar::{Kind, Model};
 
 use crate::console::{counted, percent, shortened};
 
@@ -25,9 +25,9 @@ pub(crate) fn table(
         String::new(),
         "community    members  links inside  stability  top members".to_owned(),
     ];
-    let resources = (model.kind == Kind::Folksonomy).then(|| model.leaders(2, 3));
+    let resources = (model.schema().has_triples()).then(|| model.leaders(2, 3));
     let mut left = in_all;
-    for Heading { community, label, measures } in headings {
+    for Heading { community, label, measures, .. } in headings {
         lines.push(format!(
             "{community:>9}  {:>9}  {:>12}  {:>9}  {}",
             HumanCount(measures.size as u64).to_string(),

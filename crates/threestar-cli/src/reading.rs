@@ -1,10 +1,11 @@
 //! The options that say how to read the input.
 
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 
-use clap::builder::NonEmptyStringValueParser;
+use serde::Deserialize;
 use serde_json::{Map, Value};
-use threestar::{Kind, Model, Observer, Tidying};
+use threestar::{Kind, Model, Observer, Setting, Tidying, message};
 use threestar_io::{
     Column, DecimalMark, Delimiter, EdgeList, Format, LabelFile, ReadOptions, Result, WeightColumn,
     read_edge_files, read_more_edges,
@@ -24,7 +25,7 @@ pub(crate) struct Input {
 
 impl Input {
     pub fn read(self, observer: &dyn Observer) -> Result<EdgeList> {
-        read_edge_files(&self.files, &self.reading.into_options(&self.files[0])?, observer)
+        read_edge_files(&self.files, &self.reading.options(&self.files[0])?, observer)
     }
 
     /// Reads more edges for a model, as the record of its fit says that the first were.
@@ -33,11 +34,12 @@ impl Input {
         fitted: (&Model, &Map<String, Value>),
         observer: &dyn Observer,
     ) -> Result<EdgeList> {
-        read_more_edges(&self.files, &self.reading.into_options(&self.files[0])?, fitted, observer)
+        read_more_edges(&self.files, &self.reading.options(&self.files[0])?, fitted, observer)
     }
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Reading")]
 pub(crate) struct Reading {
     /// The input's format [default: from its content, or else its name]
@@ -64,13 +66,14 @@ pub(crate) struct Reading {
 
     /// The columns of the two ends, or of user, tag and resource; by name or by position from 1
     #[arg(long, value_name = "A,B[,C]", value_delimiter = ',')]
-    columns: Option<Vec<String>>,
+    columns: Option<Vec<Column>>,
 
     /// The column or the edges' attribute that holds the weights, or none
     #[arg(long, value_name = "COL|none")]
-    weight: Option<String>,
+    weight: Option<Column>,
 
     #[command(flatten)]
+    #[serde(flatten)]
     layout: Layout,
 
     /// The weights' decimal mark, where 1,234 could be read both ways
@@ -82,15 +85,15 @@ pub(crate) struct Reading {
     skip: Option<usize>,
 
     /// The input's encoding, such as latin1; with TYPE= or FILE=, that of a --labels file [default: utf-8]
-    #[arg(long, value_name = "[TYPE=]NAME")]
-    encoding: Vec<String>,
+    #[arg(long, value_name = "[TYPE=]NAME", value_parser = encoding)]
+    encoding: Vec<Scoped>,
 
     /// Display names, from a table of id and name, or a list of names
-    #[arg(long, value_name = "[TYPE=]FILE")]
-    labels: Vec<String>,
+    #[arg(long, value_name = "[TYPE=]FILE", value_parser = label_file)]
+    labels: Vec<Scoped>,
 
     /// Split each tag cell on this text
-    #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new(), help_heading = "Tagging data")]
+    #[arg(long, value_name = "TEXT", help_heading = "Tagging data")]
     tag_separator: Option<String>,
 
     /// Keep apart tags that differ only in letter case or spacing
@@ -111,7 +114,7 @@ pub(crate) struct Reading {
 }
 
 /// What any delimited text may need to be told.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args, Deserialize)]
 struct Layout {
     /// Whether the first row is a header
     #[arg(long, value_parser = one_of(&[("yes", true), ("no", false)]))]
@@ -147,17 +150,41 @@ impl From<QueryReading> for ReadOptions {
     }
 }
 
-pub(crate) fn columns(names: Option<Vec<String>>) -> Option<Vec<Column>> {
-    names.map(|names| names.iter().map(|name| Column::from(name.as_str())).collect())
+/// A value that is for one type of node or one file, its scope, or else for the input.
+#[derive(Debug, Clone, Deserialize)]
+struct Scoped(Option<String>, String);
+
+fn encoding(text: &str) -> std::result::Result<Scoped, Infallible> {
+    let scoped = text.rsplit_once('=').map(|(file, name)| Scoped(Some(file.into()), name.into()));
+    Ok(scoped.unwrap_or_else(|| Scoped(None, text.into())))
+}
+
+/// A path may hold `=` too, so only the name of a type counts as a scope.
+fn label_file(text: &str) -> std::result::Result<Scoped, Infallible> {
+    let typed = text
+        .split_once('=')
+        .filter(|(name, _)| KINDS.iter().any(|kind| kind.1.types().contains(name)));
+    Ok(typed.map_or_else(
+        || Scoped(None, text.into()),
+        |(name, path)| Scoped(Some(name.into()), path.into()),
+    ))
 }
 
 impl Reading {
-    pub fn into_options(self, input: &Path) -> Result<ReadOptions> {
-        let mut labels: Vec<LabelFile> =
-            self.labels.iter().map(|option| label_file(option)).collect();
+    pub fn options(&self, input: &Path) -> Result<ReadOptions> {
+        let refuse = |rule| Err(threestar::Error::InvalidOption(rule).into());
+        if self.tag_separator.as_deref() == Some("") {
+            return refuse(message![Setting::named("tag_separator"), " must not be empty"]);
+        }
+        let label_file = |Scoped(node_type, path): &Scoped| LabelFile {
+            node_type: node_type.clone(),
+            path: path.into(),
+            encoding: None,
+        };
+        let mut labels = Vec::from_iter(self.labels.iter().map(label_file));
         let mut encoding = None;
-        for option in &self.encoding {
-            let (file, name) = option.rsplit_once('=').unwrap_or(("", option));
+        for Scoped(file, name) in &self.encoding {
+            let file = file.as_deref().unwrap_or_default();
             let is_it = |labels: &&mut LabelFile| {
                 labels.node_type.as_deref().unwrap_or("node") == file || labels.path.ends_with(file)
             };
@@ -165,13 +192,16 @@ impl Reading {
                 _ if input.ends_with(file) => &mut encoding,
                 Some(labels) => &mut labels.encoding,
                 None => {
-                    return Err(threestar::Error::InvalidOption(format!(
-                        "--encoding {option} names no input and no --labels file"
-                    ))
-                    .into());
+                    let option = Setting::new("encoding", format!("{file}={name}"));
+                    return refuse(message![
+                        option,
+                        " names no input and no ",
+                        Setting::named("labels"),
+                        " file"
+                    ]);
                 }
             };
-            *setting = Some(name.to_owned());
+            *setting = Some(name.clone());
         }
         let least_rows =
             [self.min_user, self.min_tag, self.min_resource].map(Option::unwrap_or_default);
@@ -180,30 +210,18 @@ impl Reading {
             skip: self.skip.unwrap_or(0),
             decimal: self.decimal,
             kind: self.kind,
-            columns: columns(self.columns),
-            weight: match self.weight.as_deref() {
+            columns: self.columns.clone(),
+            weight: match &self.weight {
                 None => WeightColumn::Detect,
-                Some("none") => WeightColumn::None,
-                Some(column) => WeightColumn::In(column.into()),
+                Some(Column::Name(name)) if name == "none" => WeightColumn::None,
+                Some(column) => WeightColumn::In(column.clone()),
             },
             header: self.layout.header,
             delimiter: self.layout.delimiter,
             encoding,
-            tag_separator: self.tag_separator,
+            tag_separator: self.tag_separator.clone(),
             tidying: Tidying { exact_tags: self.exact_tags, least_rows },
             labels,
         })
-    }
-}
-
-/// A path may hold `=` too, so only the name of a type counts as a prefix.
-fn label_file(option: &str) -> LabelFile {
-    let typed = option
-        .split_once('=')
-        .filter(|(name, _)| KINDS.iter().any(|kind| kind.1.types().contains(name)));
-    LabelFile {
-        node_type: typed.map(|typed| typed.0.to_owned()),
-        path: typed.map_or(option, |typed| typed.1).into(),
-        encoding: None,
     }
 }

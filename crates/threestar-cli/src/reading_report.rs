@@ -1,17 +1,18 @@
 //! How the input was read, for a person.
 
-use threestar::{Kind, Network};
+use threestar::{Kind, Message, Network, Setting, message};
 use threestar_io::{EdgeList, Format, Reading};
 
 use crate::console::{counted, shortened};
 
 /// How the file was read, in one line.
-pub fn reading_line(input @ EdgeList { network, reading }: &EdgeList) -> String {
+pub fn reading_line(input @ EdgeList { network, reading }: &EdgeList) -> Message {
     let kind = match network.kind() {
         Kind::Graph => "an undirected graph",
         Kind::Directed => "a directed graph",
         Kind::Bipartite => "a bipartite graph",
         Kind::Folksonomy => "a folksonomy",
+        _ => "a network",
     };
     let cleaning = network.cleaning();
     let changes = [
@@ -41,28 +42,33 @@ pub fn reading_line(input @ EdgeList { network, reading }: &EdgeList) -> String 
         .filter(|change| change.0 > 0)
         .map(|(count, one, many)| counted(count, one, many));
     let found: Vec<String> = sizes.into_iter().chain(changes).collect();
-    let notes: String = reading_notes(input).flat_map(|note| [" ", note]).collect();
     let others = match reading.files {
         0 | 1 => String::new(),
         files => format!(" and {}", counted(files - 1, "other file", "other files")),
     };
-    format!(
-        "Read {}{others} as {kind} ({}): {}.{notes}",
+    let line = format!(
+        "Read {}{others} as {kind} ({}): {}.",
         reading.file,
         how(reading).join("; "),
         found.join(", ")
-    )
+    );
+    reading_notes(input).fold(line.into(), |line, note| message![line, " ", note])
 }
 
 /// What may not have been meant.
-pub fn reading_notes(EdgeList { network, reading }: &EdgeList) -> impl Iterator<Item = &str> {
+pub fn reading_notes(EdgeList { network, reading }: &EdgeList) -> impl Iterator<Item = Message> {
     let is_undeclared =
         matches!(reading.format, Format::Table | Format::Parquet | Format::NetworkX);
     let looks_directed = is_undeclared
         && (1..network.cleaning().edges()).contains(&network.cleaning().both_directions);
-    let hint = looks_directed
-        .then_some("Only some edges go both ways: if direction matters, pass --kind directed.");
-    reading.notes.iter().map(String::as_str).chain(hint)
+    let hint = looks_directed.then(|| {
+        message![
+            "Only some edges go both ways: if direction matters, pass ",
+            Setting::new("kind", "directed"),
+            "."
+        ]
+    });
+    reading.notes.iter().cloned().chain(hint)
 }
 
 /// The numbers of nodes and of edges.

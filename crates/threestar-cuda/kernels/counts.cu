@@ -86,7 +86,7 @@ KERNEL(read_off, Tile<float> scores, u64 first_node, const float *weights, float
 }
 
 // For each leaf, its counts carried through the links. `partners` has a row for each direction and community.
-KERNEL(make_offers, Counts counts, Counts partners, u64 k, u64 most_counts, Writer writer) {
+KERNEL(make_messages, Counts counts, Counts partners, u64 k, u64 most_counts, Writer writer) {
     THREAD(leaf);
     const u64 first = leaf / counts.rows * k;
     const Cursor all = counts.of(leaf).unless_longer(most_counts);

@@ -3,7 +3,7 @@
 struct Pairing {
     // For each source community, the lifts of some targets.
     Counts lifts;
-    double background, least_part;
+    double background, least_part, least_left;
     u64 stride;
     // The edges are the entries in the rows from this on, and in the columns below this and, if `ascending`, above the row.
     u64 first_row, end_column, ascending;
@@ -39,7 +39,7 @@ KERNEL(weigh_pairs, Rows network, Counts counts, Pairing rule, PairTable table) 
     if (node < rule.first_row || leaf >= rule.end_column || (rule.ascending && leaf < node)) return;
 
     const float weight = network.values[entry];
-    const auto without_edge = [&](float count) { return fmaxf(count - weight, 1e-3f * count); };
+    const auto without_edge = [&](float count) { return fmaxf(count - weight, (float)rule.least_left * count); };
     const auto for_each_pair = [&](auto visit) {
         for (Cursor own = counts.of(node); own.at < own.end; own.at++) {
             Cursor lifts = rule.lifts.of(own.at->community);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use faer::{Mat, MatRef};
 use threestar::Result;
-use threestar::backend::{Blocks, Key, Sampling};
+use threestar::backend::{Algebra, Blocks, Key, Sampling, Shape};
 
 use crate::tile::{SECTOR, Tall, Tile, Window, chunks};
 use crate::{Gpu, launch};
@@ -16,19 +16,18 @@ fn stride(columns: usize) -> usize {
     if columns <= 4 { 4 } else { columns.next_multiple_of(SECTOR) }
 }
 
+impl Shape for Block {
+    fn shape(&self) -> (usize, usize) {
+        (self.rows, self.columns)
+    }
+}
+
 impl Blocks for Gpu<'_> {
     type Block = Block;
 
-    fn shape(&self, block: &Block) -> (usize, usize) {
-        (block.rows, block.columns)
-    }
-
-    fn zeros(&self, rows: usize, columns: usize) -> Result<Block> {
-        Tall::zeros(&self.device, rows, columns, stride(columns))
-    }
-
-    fn random(&self, rows: usize, columns: usize, key: Key) -> Result<Block> {
-        let mut block = self.zeros(rows, columns)?;
+    fn block(&self, rows: usize, columns: usize, random: Option<Key>) -> Result<Block> {
+        let mut block = Tall::zeros(&self.device, rows, columns, stride(columns))?;
+        let Some(key) = random else { return Ok(block) };
         for rows in block.partitions() {
             block.edit(rows.clone(), 0..columns, |out| {
                 launch!(self, fill_random[out.cells()](out, rows.start, key.0))

@@ -22,9 +22,9 @@ pub(crate) fn machine_code(capability: i32) -> Result<Vec<u8>> {
     let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
     if last.0 != capability {
         let cause = |log| {
-            Error::Backend(format!(
-                "NVRTC could not compile the kernels for sm_{capability}: {log}"
-            ))
+            Error::Backend(
+                format!("NVRTC could not compile the kernels for sm_{capability}: {log}").into(),
+            )
         };
         *last = (capability, compile(capability).map_err(cause)?);
     }

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
-use threestar::{Result, Shares};
+use threestar::Result;
+use threestar::backend::{Counts, RowFiller};
 
 use crate::device::Device;
 use crate::memory::Buffer;
@@ -26,7 +27,7 @@ struct Head {
 }
 
 /// Each node's counts. Any node's may be read at any time, so they are always on the device.
-pub struct Counts {
+pub struct DeviceCounts {
     pub(crate) k: usize,
     /// Their sum is no more than this.
     pub(crate) total: f64,
@@ -37,39 +38,34 @@ pub struct Counts {
 /// `Counts` in a kernel.
 pub(crate) type CountsArgument = [u64; 3];
 
-impl Counts {
-    /// Counts from a list of each row's, in any order, and the weight that they explain.
-    pub(crate) fn upload<Row: Iterator<Item = (u32, f32)>>(
+impl DeviceCounts {
+    pub(crate) fn upload(
         device: &Rc<Device>,
-        (rows, k): (usize, usize),
-        row: impl Fn(usize) -> (Row, f32),
+        rows: usize,
+        k: usize,
+        fill: &RowFiller,
     ) -> Result<Self> {
-        let (mut heads, mut entries) = (Vec::with_capacity(rows), Vec::new());
-        for (counts, explained) in (0..rows).map(row) {
-            let start = entries.len();
-            entries.extend(counts.map(|(community, count)| Count { community, count }));
-            entries[start..].sort_unstable_by_key(|entry| entry.community);
-            heads.push(Head { start, length: (entries.len() - start) as u32, explained });
+        let mut heads = Vec::with_capacity(rows);
+        let mut entries = Vec::new();
+        let mut own = Vec::new();
+        for row in 0..rows {
+            fill(row, &mut own);
+            let explained = own.iter().map(|entry| entry.1).sum();
+            heads.push(Head { start: entries.len(), length: own.len() as u32, explained });
+            own.sort_unstable_by_key(|entry| entry.0);
+            entries.extend(own.drain(..).map(|(community, count)| Count { community, count }));
         }
         let total = entries.iter().map(|entry| f64::from(entry.count)).sum();
         Ok(Self { k, total, heads: device.upload(&heads)?, entries: device.upload(&entries)? })
     }
 
-    pub(crate) fn download(&self) -> Result<(Shares, Vec<f32>)> {
+    pub(crate) fn download(&self) -> Result<(Counts, Vec<f32>)> {
         let (heads, entries) = (self.heads.download()?, self.entries.download()?);
-        let shares = Shares::from_rows(heads.len(), self.k, |node, row| {
+        let counts = Counts::from_rows(heads.len(), self.k, |node, row| {
             let own = &entries[heads[node].start..][..heads[node].length as usize];
             row.extend(own.iter().map(|entry| (entry.community, entry.count)));
         });
-        Ok((shares, heads.par_iter().map(|head| head.explained).collect()))
-    }
-
-    pub(crate) fn copy(&self) -> Result<Self> {
-        Ok(Self {
-            heads: self.heads.resized(self.rows())?,
-            entries: self.entries.resized(self.entries.length)?,
-            ..*self
-        })
+        Ok((counts, heads.par_iter().map(|head| head.explained).collect()))
     }
 
     pub(crate) fn rows(&self) -> usize {
@@ -84,22 +80,26 @@ impl Counts {
 /// Counts that kernels are writing.
 pub(crate) struct Draft {
     device: Rc<Device>,
-    counts: Counts,
+    counts: DeviceCounts,
     used: usize,
 }
 
 impl Draft {
     /// Every row starts empty.
     pub fn new(device: &Rc<Device>, rows: usize, k: usize, total: f64) -> Result<Self> {
-        let counts =
-            Counts { k, total, heads: device.zeros(rows)?, entries: device.buffer(2 * rows)? };
+        let counts = DeviceCounts {
+            k,
+            total,
+            heads: device.zeros(rows)?,
+            entries: device.buffer(2 * rows)?,
+        };
         Ok(Self { device: device.clone(), counts, used: 0 })
     }
 
     /// Has `kernel` write some rows through the `Writer` that it is given, and again if they had no room.
     pub fn write(&mut self, kernel: impl Fn([u64; 4]) -> Result<()>) -> Result<()> {
         loop {
-            let (used, Counts { heads, entries, .. }) =
+            let (used, DeviceCounts { heads, entries, .. }) =
                 (self.device.upload(&[self.used])?, &mut self.counts);
             kernel([heads.pointer, entries.pointer, used.pointer, entries.length as u64])?;
             let needed = used.download()?[0];
@@ -111,7 +111,7 @@ impl Draft {
         }
     }
 
-    pub fn finish(mut self) -> Counts {
+    pub fn finish(mut self) -> DeviceCounts {
         self.counts.entries.length = self.used;
         self.counts
     }

@@ -9,6 +9,7 @@ use bytesize::ByteSize;
 use cudarc::cublas::sys::{self as blas, cublasOperation_t as Operation};
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use threestar::{Error, Result};
+use threestar::{Setting, message};
 
 use crate::Settings;
 use crate::tile::Tile;
@@ -30,18 +31,25 @@ pub(crate) struct Device {
 fn check(status: CUresult, doing: &str) -> Result<()> {
     let hint = match status {
         CUresult::CUDA_SUCCESS => return Ok(()),
-        CUresult::CUDA_ERROR_NO_DEVICE => ": there is no GPU, or CUDA_VISIBLE_DEVICES hides it",
-        CUresult::CUDA_ERROR_OUT_OF_MEMORY => {
-            ": the GPU has no memory left; free some, or pass a smaller --device-memory"
+        CUresult::CUDA_ERROR_NO_DEVICE => {
+            ": there is no GPU, or CUDA_VISIBLE_DEVICES hides it".into()
         }
-        CUresult::CUDA_ERROR_INVALID_IMAGE => ": the driver may be older than CUDA 13.0",
-        _ => "",
+        CUresult::CUDA_ERROR_OUT_OF_MEMORY => {
+            message![
+                ": the GPU has no memory left; free some, or pass a smaller ",
+                Setting::named("device_memory")
+            ]
+        }
+        CUresult::CUDA_ERROR_INVALID_IMAGE => ": the driver may be older than CUDA 13.0".into(),
+        _ => "".into(),
     };
-    Err(Error::Backend(format!("CUDA could not {doing} ({status:?}){hint}")))
+    Err(Error::Backend(message![format!("CUDA could not {doing} ({status:?})"), hint]))
 }
 
 fn check_blas(status: blas::cublasStatus_t, doing: &str) -> Result<()> {
-    status.result().map_err(|_| Error::Backend(format!("cuBLAS could not {doing} ({status:?})")))
+    status
+        .result()
+        .map_err(|_| Error::Backend(format!("cuBLAS could not {doing} ({status:?})").into()))
 }
 
 impl Device {
@@ -54,9 +62,12 @@ impl Device {
             check(sys::cuDriverGetVersion(&mut version), "start")?;
             if version < 12000 {
                 let (major, minor) = (version / 1000, version % 1000 / 10);
-                return Err(Error::Backend(format!(
-                    "NVIDIA's driver is for CUDA {major}.{minor}: install one for 13.0 or later"
-                )));
+                return Err(Error::Backend(
+                    format!(
+                        "NVIDIA's driver is for CUDA {major}.{minor}: install one for 13.0 or later"
+                    )
+                    .into(),
+                ));
             }
             check(sys::cuDeviceGet(&mut card, 0), "find a GPU")?;
             check(sys::cuDeviceGetName(name.as_mut_ptr().cast(), 255, card), "find a GPU")?;
@@ -108,10 +119,14 @@ impl Device {
         if needed > self.budget {
             let [needed, budget] =
                 [needed, self.budget].map(|bytes| ByteSize(bytes as u64).display().si());
-            return Err(Error::Backend(format!(
-                "even in partitions the fit needs over {needed} of the GPU's memory, and it has {budget}: \
-                 free some, raise --device-memory, or pass --device cpu"
-            )));
+            return Err(Error::Backend(message![
+                format!(
+                    "even in partitions the fit needs over {needed} of the GPU's memory, and it has {budget}: free some, raise "
+                ),
+                Setting::named("device_memory"),
+                ", or pass ",
+                Setting::new("device", "cpu")
+            ]));
         }
         // SAFETY: `pointer` outlives the call.
         check(unsafe { sys::cuMemAllocAsync(&mut pointer, bytes, null_mut()) }, "allocate memory")?;

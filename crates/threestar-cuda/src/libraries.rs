@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use cudarc::{cublas, driver, nvrtc};
 use threestar::{Error, Result};
+use threestar::{Setting, message};
 
 /// Where NVIDIA's wheels put the libraries, within Python's packages.
 const IN_PACKAGES: &str = "nvidia/cu13/lib";
@@ -26,17 +27,22 @@ pub(crate) fn require() -> Result<()> {
         ]
     };
     if !has_driver() {
-        let cause = "--device cuda needs NVIDIA's driver, and its libcuda.so.1 was not found";
-        return Err(Error::Backend(cause.into()));
+        let cause = message![
+            Setting::new("device", "cuda"),
+            " needs NVIDIA's driver, and its libcuda.so.1 was not found"
+        ];
+        return Err(Error::Backend(cause));
     }
     for (name, file, is_present) in
         [("cuBLAS", "libcublas.so.13", has_cublas), ("NVRTC", "libnvrtc.so.13", has_nvrtc)]
     {
         if !(is_present() || (preload(file) && is_present())) {
-            return Err(Error::Backend(format!(
-                "--device cuda needs {name}, and {file} was not found: run pip install 'threestar[cuda]', \
-                 or put its folder on LD_LIBRARY_PATH"
-            )));
+            return Err(Error::Backend(message![
+                Setting::new("device", "cuda"),
+                format!(
+                    " needs {name}, and {file} was not found: run pip install 'threestar[cuda]', or put its folder on LD_LIBRARY_PATH"
+                )
+            ]));
         }
     }
     Ok(())

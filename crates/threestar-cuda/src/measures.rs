@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use threestar::Result;
-use threestar::backend::Cohesion;
 use threestar::backend::cpu::{LEAST_PART, MOST_DENSE, estimate_pairs};
+use threestar::backend::{Cohesion, LEAST_LEFT};
 
-use crate::counts::{Counts, CountsArgument, fixed_point};
+use crate::counts::{CountsArgument, DeviceCounts, fixed_point};
 use crate::network::GpuNetwork;
 use crate::products::Rows;
 use crate::{Gpu, launch};
@@ -16,6 +16,7 @@ struct Pairing {
     lifts: CountsArgument,
     background: f64,
     least_part: f64,
+    least_left: f64,
     stride: usize,
     first_row: usize,
     end_column: usize,
@@ -44,7 +45,7 @@ fn for_each_partition(
 pub(crate) fn pair_weights(
     gpu: &Gpu,
     network: &GpuNetwork,
-    counts: &Counts,
+    counts: &DeviceCounts,
     lifts: &[(u32, u32, f64)],
     background: f64,
     stride: usize,
@@ -54,15 +55,16 @@ pub(crate) fn pair_weights(
         .iter()
         .for_each(|&(source, target, lift)| by_source[source as usize].push((target, lift as f32)));
     let lifts =
-        Counts::upload(&gpu.device, (k, k), |source| (by_source[source].iter().copied(), 0.0))?;
+        DeviceCounts::upload(&gpu.device, k, k, &|source, row| row.extend(&by_source[source]))?;
     let rule = Pairing {
         lifts: lifts.argument(),
         background,
         least_part: if k <= MOST_DENSE { 0.0 } else { LEAST_PART },
+        least_left: LEAST_LEFT.into(),
         stride,
         first_row: outline.types.get(2).map_or(0, |resources| resources.start),
         end_column: outline.nodes(),
-        ascending: outline.kind.is_symmetric().into(),
+        ascending: outline.schema().is_symmetric().into(),
     };
     let places = (2 * k * k.min(MOST_DENSE)).min(gpu.device.tile_bytes() / size_of::<[u64; 2]>());
     let (mut places, scale) = (places.next_power_of_two(), fixed_point(network.total));
@@ -82,7 +84,11 @@ pub(crate) fn pair_weights(
     }
 }
 
-pub(crate) fn cohesion(gpu: &Gpu, network: &GpuNetwork, members: &Counts) -> Result<Vec<Cohesion>> {
+pub(crate) fn cohesion(
+    gpu: &Gpu,
+    network: &GpuNetwork,
+    members: &DeviceCounts,
+) -> Result<Vec<Cohesion>> {
     let sums = gpu.sums(4 * members.k, network.total, |sums| {
         for_each_partition(gpu, network, |rows, entries| {
             launch!(gpu, measure_cohesion[entries](rows, members.argument(), sums))

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use threestar::backend::cpu::{CpuGraph, CpuNetwork};
 use threestar::backend::{Members, Networks, Outline, Products};
-use threestar::{Kind, Network, Options, Result};
+use threestar::{Network, Result};
 
 use crate::Gpu;
 use crate::memory::Buffer;
@@ -22,33 +22,15 @@ pub struct GpuNetwork {
     /// Each node's weight, and their sum.
     pub(crate) weights: Buffer<f32>,
     pub(crate) total: f64,
-    /// For each node, 1 if it is muted, if any is.
-    pub(crate) muted: Option<Buffer<u8>>,
+    /// For each node, 1 if it is capped, if any is.
+    pub(crate) capped: Option<Buffer<u8>>,
 }
 
 impl GpuNetwork {
     pub(crate) fn pass(&self, rows: Range<usize>, extra_bytes: [usize; 2]) -> Pass<'_> {
         let thirds =
-            (self.outline.kind == Kind::Folksonomy).then(|| (self.host.thirds(), &self.thirds));
+            self.outline.schema().has_triples().then(|| (self.host.thirds(), &self.thirds));
         Pass { matrix: &self.adjacency, thirds, rows, extra_bytes }
-    }
-}
-
-impl Gpu<'_> {
-    fn adopt(&self, host: CpuNetwork) -> Result<GpuNetwork> {
-        let (outline, adjacency) = (self.cpu.outline(&host), self.cpu.adjacency(&host).clone());
-        self.device.reserve.update(|bytes| bytes.max(BYTES_PER_NODE * outline.nodes()));
-        let (weights, mut muted) = (self.cpu.row_sums(&adjacency, 1)?, vec![0; outline.nodes()]);
-        outline.muted.iter().for_each(|&user| muted[user as usize] = 1);
-        Ok(GpuNetwork {
-            total: weights.iter().copied().map(f64::from).sum(),
-            weights: self.device.upload(&weights)?,
-            muted: (!outline.muted.is_empty()).then(|| self.device.upload(&muted)).transpose()?,
-            thirds: Mirror::default(),
-            adjacency: adjacency.into(),
-            outline,
-            host,
-        })
     }
 }
 
@@ -57,27 +39,32 @@ impl Networks for Gpu<'_> {
     /// Local moves run on the host.
     type Graph = CpuGraph;
 
-    fn load(&self, network: &Network, options: &Options) -> Result<GpuNetwork> {
-        self.adopt(self.cpu.load(network, options)?)
+    fn load(&self, network: &Network, outline: &Outline) -> Result<(GpuNetwork, Sparse)> {
+        let (host, adjacency) = self.cpu.load(network, outline)?;
+        self.device.reserve.update(|bytes| bytes.max(BYTES_PER_NODE * outline.nodes()));
+        let weights = self.cpu.row_sums(&adjacency, 1)?;
+        let mut capped = vec![0; outline.nodes()];
+        for &user in &outline.cap.capped {
+            capped[user as usize] = 1;
+        }
+        let adjacency = Sparse::from(adjacency);
+        let network = GpuNetwork {
+            total: weights.iter().copied().map(f64::from).sum(),
+            weights: self.device.upload(&weights)?,
+            capped: capped.contains(&1).then(|| self.device.upload(&capped)).transpose()?,
+            thirds: Mirror::default(),
+            adjacency: adjacency.clone(),
+            outline: outline.clone(),
+            host,
+        };
+        Ok((network, adjacency))
     }
 
-    fn outline(&self, network: &GpuNetwork) -> Outline {
-        network.outline.clone()
-    }
-
-    fn adjacency<'n>(&self, network: &'n GpuNetwork) -> &'n Sparse {
-        &network.adjacency
-    }
-
-    fn components(&self, network: &GpuNetwork) -> Result<Vec<u32>> {
-        self.cpu.components(&network.host)
-    }
-
-    fn pieces(&self, network: &GpuNetwork, members: &Members) -> Result<Vec<u32>> {
+    fn pieces(&self, network: &GpuNetwork, members: Option<&Members>) -> Result<Vec<u32>> {
         self.cpu.pieces(&network.host, members)
     }
 
-    fn graph(&self, network: &GpuNetwork, is_weighted: bool) -> Result<CpuGraph> {
-        self.cpu.graph(&network.host, is_weighted)
+    fn graph(&self, network: &GpuNetwork, total: Option<f64>) -> Result<CpuGraph> {
+        self.cpu.graph(&network.host, total)
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use bytemuck::{Pod, Zeroable};
 use threestar::Result;
-use threestar::backend::{Blend, Key, Products, cpu};
+use threestar::backend::{Factors, Key, Products, Shape, cpu};
 
 use crate::blocks::Block;
 use crate::memory::Buffer;
@@ -139,12 +139,14 @@ impl Gpu<'_> {
     }
 }
 
+impl Shape for Sparse {
+    fn shape(&self) -> (usize, usize) {
+        self.host.shape()
+    }
+}
+
 impl Products for Gpu<'_> {
     type Sparse = Sparse;
-
-    fn sparse_shape(&self, matrix: &Sparse) -> (usize, usize) {
-        self.cpu.sparse_shape(&matrix.host)
-    }
 
     fn transpose(&self, matrix: &Sparse) -> Result<Sparse> {
         Ok(if matrix.host.is_symmetric() {
@@ -170,10 +172,6 @@ impl Products for Gpu<'_> {
         self.cpu.select(&matrix.host, rows, columns).map(Sparse::from)
     }
 
-    fn column_sums(&self, matrix: &Sparse) -> Result<Vec<f32>> {
-        self.cpu.column_sums(&matrix.host)
-    }
-
     fn row_sums(&self, matrix: &Sparse, power: i32) -> Result<Vec<f32>> {
         self.cpu.row_sums(&matrix.host, power)
     }
@@ -184,14 +182,14 @@ impl Products for Gpu<'_> {
         matrix: &Sparse,
         x: &Block,
         out: &mut Block,
-        blend: Blend<Block>,
+        factors: Factors<Block>,
     ) -> Result<()> {
         let sectors = self.device.partition_bytes().checked_div(x.rows * x.bytes_to_send(SECTOR));
         for columns in
             chunks(0..x.columns, sectors.map_or(x.columns, |sectors| SECTOR * sectors.max(1)))
         {
             let panel = x.read_panel(0..x.rows, columns.clone())?;
-            let others = blend.diagonal.map_or(0, |diagonal| diagonal.bytes_to_send(1));
+            let others = factors.diagonal.map_or(0, |diagonal| diagonal.bytes_to_send(1));
             let pass = Pass {
                 matrix,
                 thirds: None,
@@ -201,7 +199,7 @@ impl Products for Gpu<'_> {
             self.go_through(pass, |part| {
                 let rows = part.first..part.end;
                 let window =
-                    blend.diagonal.map(|diagonal| diagonal.read(rows.clone())).transpose()?;
+                    factors.diagonal.map(|diagonal| diagonal.read(rows.clone())).transpose()?;
                 let (diagonal, threads) = (
                     window.as_ref().map_or(Tile::default(), |window| window.tile),
                     rows.len() * columns.len().div_ceil(4),
@@ -214,8 +212,8 @@ impl Products for Gpu<'_> {
                             panel.tile,
                             diagonal,
                             out,
-                            blend.scale,
-                            blend.keep
+                            factors.alpha,
+                            factors.beta
                         )
                     )
                 })

@@ -1,11 +1,16 @@
 //! The refinement on the device.
 
+use std::rc::Rc;
+
 use bytemuck::{Pod, Zeroable};
-use threestar::backend::{Cohesion, Links, MOST_COUNTS, ReadOff, SweepRules, SweepTally, Sweeps};
-use threestar::{Result, Shares};
+use threestar::Result;
+use threestar::backend::{
+    Cohesion, Counts, Links, MOST_COUNTS, PACKING_BIAS, ReadOff, RowFiller, SMALLEST_COUNT,
+    SweepRules, SweepTally, Sweeps,
+};
 
 use crate::blocks::Block;
-use crate::counts::{Counts, Draft, Sums};
+use crate::counts::{DeviceCounts, Draft, Sums};
 use crate::network::GpuNetwork;
 use crate::products::Rows;
 use crate::tile::Tall;
@@ -22,34 +27,38 @@ type Table = [u64; 2];
 struct Rules {
     factors: u64,
     weights: u64,
-    muted: u64,
+    capped: u64,
+    resting: u64,
     type_ends: [u32; 3],
     priors: [[f32; 3]; 3],
     background: f32,
     discount: f32,
-    most_counts: usize,
+    least_discounts: f32,
+    smallest_count: f32,
+    packing_bias: f32,
+    most_counts: u32,
 }
 
 /// What a sweep reads and writes.
 struct Sweep<'a> {
     network: &'a GpuNetwork,
-    counts: &'a Counts,
-    offers: &'a Counts,
+    counts: &'a DeviceCounts,
+    messages: &'a DeviceCounts,
     rules: Rules,
     next: Draft,
 }
 
 impl Gpu<'_> {
-    fn offers(&self, counts: &Counts, links: &Links) -> Result<Counts> {
+    fn messages(&self, counts: &DeviceCounts, links: &Links) -> Result<DeviceCounts> {
         let (k, directions) = (counts.k, links.partners.len());
-        let partners = Counts::upload(&self.device, (directions * k, k), |row| {
-            (links.partners[row / k][row % k].iter().copied(), 0.0)
+        let partners = DeviceCounts::upload(&self.device, directions * k, k, &|row, entries| {
+            entries.extend(&links.partners[row / k][row % k]);
         })?;
-        let mut offers = Draft::new(&self.device, directions * counts.rows(), k, 0.0)?;
-        offers.write(|writer| {
+        let mut messages = Draft::new(&self.device, directions * counts.rows(), k, 0.0)?;
+        messages.write(|writer| {
             launch!(
                 self,
-                make_offers[directions * counts.rows()](
+                make_messages[directions * counts.rows()](
                     counts.argument(),
                     partners.argument(),
                     k,
@@ -58,13 +67,13 @@ impl Gpu<'_> {
                 )
             )
         })?;
-        Ok(offers.finish())
+        Ok(messages.finish())
     }
 
     /// Sweeps `rows`, in halves if their tables would not fit.
     fn sweep_rows(&self, sweep: &mut Sweep, rows: Rows, memory: u64, tally: Sums) -> Result<()> {
-        let (counts, offers, rules) =
-            (sweep.counts.argument(), sweep.offers.argument(), sweep.rules);
+        let (counts, messages, rules) =
+            (sweep.counts.argument(), sweep.messages.argument(), sweep.rules);
         let nodes = rows.end - rows.first;
         let (tables, used) = (self.device.buffer::<Table>(nodes)?, self.device.zeros::<usize>(1)?);
         launch!(
@@ -72,7 +81,7 @@ impl Gpu<'_> {
             size_tables[nodes](
                 rows,
                 counts,
-                offers,
+                messages,
                 rules,
                 sweep.counts.k,
                 tables.pointer,
@@ -99,7 +108,7 @@ impl Gpu<'_> {
             share_edges[entries.len()](
                 rows,
                 counts,
-                offers,
+                messages,
                 rules,
                 memory,
                 tables.pointer,
@@ -110,14 +119,21 @@ impl Gpu<'_> {
         sweep.next.write(|writer| {
             launch!(
                 self,
-                close_tables[nodes](rows.first, rules, tables.pointer, cells.pointer, writer)
+                close_tables[nodes](
+                    rows.first,
+                    counts,
+                    rules,
+                    tables.pointer,
+                    cells.pointer,
+                    writer
+                )
             )
         })
     }
 }
 
 impl Sweeps for Gpu<'_> {
-    type Counts = Counts;
+    type Counts = Rc<DeviceCounts>;
     /// Two packed shares for each entry of the adjacency.
     type EdgeMemory = Tall<u32>;
 
@@ -126,7 +142,7 @@ impl Sweeps for Gpu<'_> {
         network: &GpuNetwork,
         scores: &[Option<Block>],
         rule: ReadOff,
-    ) -> Result<Counts> {
+    ) -> Result<Self::Counts> {
         let k = scores.iter().flatten().map(|block| block.columns).max().unwrap_or(0);
         let (mut draft, weights) = (
             Draft::new(&self.device, network.outline.nodes(), k, network.total)?,
@@ -151,46 +167,46 @@ impl Sweeps for Gpu<'_> {
                 })?;
             }
         }
-        Ok(draft.finish())
-    }
-
-    fn edge_memory(&self, network: &GpuNetwork) -> Result<Tall<u32>> {
-        Tall::zeros(&self.device, network.adjacency.entries(0..network.outline.nodes()).end, 2, 2)
+        Ok(draft.finish().into())
     }
 
     fn sweep(
         &self,
         network: &GpuNetwork,
-        counts: &mut Counts,
-        memory: &mut Tall<u32>,
+        counts: &mut Self::Counts,
+        memory: &mut Option<Tall<u32>>,
         rules: &SweepRules,
     ) -> Result<SweepTally> {
         let (outline, links) = (&network.outline, rules.links.as_ref());
-        let offers = links.map(|links| self.offers(counts, links)).transpose()?;
-        let factors = rules
-            .sizes
-            .iter()
-            .enumerate()
-            .map(|(c, size)| [1.0 / size, links.map_or(1.0, |links| links.echo[c])]);
-        let factors = self.device.upload(&Vec::from_iter(factors))?;
+        let messages = links.map(|links| self.messages(counts, links)).transpose()?;
+        let factors = self.device.upload(&Vec::from_iter(rules.factors()))?;
+        let resting = Vec::from_iter(rules.resting.iter().copied().map(u8::from));
+        let resting = (!resting.is_empty()).then(|| self.device.upload(&resting)).transpose()?;
+        let entries = network.adjacency.entries(0..outline.nodes()).end;
+        let earlier = memory.take().map_or_else(|| Tall::zeros(&self.device, entries, 2, 2), Ok)?;
+        let memory = memory.insert(earlier);
         let sides = [0, 1, 2].map(|side: usize| side.min(outline.types.len() - 1));
         let mut sweep = Sweep {
             network,
             counts,
-            offers: offers.as_ref().unwrap_or(counts),
+            messages: messages.as_ref().unwrap_or(counts),
             next: Draft::new(&self.device, counts.rows(), counts.k, network.total)?,
             rules: Rules {
                 factors: factors.pointer,
                 weights: network.weights.pointer,
-                muted: network.muted.as_ref().map_or(0, |muted| muted.pointer),
+                capped: network.capped.as_ref().map_or(0, |capped| capped.pointer),
+                resting: resting.as_ref().map_or(0, |resting| resting.pointer),
                 type_ends: sides.map(|side| outline.types[side].end as u32),
                 priors: sides.map(|side| {
-                    let [other, third] = outline.kind.partners(side);
+                    let [other, third] = outline.schema().partners[side];
                     [side, other, third].map(|side| rules.priors[side])
                 }),
                 background: rules.background,
                 discount: rules.discount,
-                most_counts: MOST_COUNTS,
+                least_discounts: rules.least_discounts,
+                smallest_count: SMALLEST_COUNT,
+                packing_bias: PACKING_BIAS,
+                most_counts: MOST_COUNTS as u32,
             },
         };
         let sums = self.sums(9, network.total, |tally| {
@@ -204,7 +220,7 @@ impl Sweeps for Gpu<'_> {
                 },
             )
         })?;
-        *counts = sweep.next.finish();
+        *counts = sweep.next.finish().into();
         let by_type = |first: usize| sums[first..first + outline.types.len()].to_vec();
         Ok(SweepTally {
             weight: sums[0],
@@ -215,7 +231,7 @@ impl Sweeps for Gpu<'_> {
         })
     }
 
-    fn totals(&self, counts: &Counts) -> Result<Vec<f64>> {
+    fn totals(&self, counts: &Self::Counts) -> Result<Vec<f64>> {
         self.sums(counts.k, counts.total, |totals| {
             launch!(self, total_counts[counts.rows()](counts.argument(), totals))
         })
@@ -224,7 +240,7 @@ impl Sweeps for Gpu<'_> {
     fn pair_weights(
         &self,
         network: &GpuNetwork,
-        counts: &Counts,
+        counts: &Self::Counts,
         lifts: &[(u32, u32, f64)],
         background: f64,
         stride: usize,
@@ -232,28 +248,15 @@ impl Sweeps for Gpu<'_> {
         crate::measures::pair_weights(self, network, counts, lifts, background, stride)
     }
 
-    fn cohesion(&self, network: &GpuNetwork, members: &Counts) -> Result<Vec<Cohesion>> {
+    fn cohesion(&self, network: &GpuNetwork, members: &Self::Counts) -> Result<Vec<Cohesion>> {
         crate::measures::cohesion(self, network, members)
     }
 
-    fn copy_counts(&self, counts: &Counts) -> Result<Counts> {
-        counts.copy()
+    fn upload_counts(&self, nodes: usize, k: usize, fill: &RowFiller) -> Result<Self::Counts> {
+        DeviceCounts::upload(&self.device, nodes, k, fill).map(Rc::new)
     }
 
-    fn upload_counts(&self, shares: &Shares, weights: &[f32], most: usize) -> Result<Counts> {
-        Counts::upload(&self.device, (shares.node_count(), shares.k()), |node| {
-            (
-                shares
-                    .row(node)
-                    .iter()
-                    .take(most)
-                    .map(move |&(community, share)| (community, share * weights[node])),
-                weights[node],
-            )
-        })
-    }
-
-    fn download(&self, counts: &Counts) -> Result<(Shares, Vec<f32>)> {
+    fn download(&self, counts: &Self::Counts) -> Result<(Counts, Vec<f32>)> {
         counts.download()
     }
 }

@@ -2,7 +2,7 @@
 
 use faer::{Mat, MatRef};
 use threestar::Result;
-use threestar::backend::{Triples, WIDEST_CORE};
+use threestar::backend::{Leaves, Triples, WIDEST_CORE};
 
 use crate::blocks::Block;
 use crate::network::GpuNetwork;
@@ -11,12 +11,8 @@ use crate::tile::{Tile, Window};
 use crate::{Gpu, launch};
 
 impl Triples for Gpu<'_> {
-    fn marginals(&self, network: &GpuNetwork) -> Result<Sparse> {
-        self.cpu.marginals(&network.host).map(Sparse::from)
-    }
-
-    fn pair_stars(&self, network: &GpuNetwork) -> Result<Sparse> {
-        self.cpu.pair_stars(&network.host).map(Sparse::from)
+    fn resource_stars(&self, network: &GpuNetwork, leaves: Leaves) -> Result<Sparse> {
+        self.cpu.resource_stars(&network.host, leaves).map(Sparse::from)
     }
 
     fn cores(

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use serde_json::{Value, json};
 use threestar::measure::{Cover, Evaluation};
 use threestar::{Model, Shares};
+use threestar::{Setting, message};
 
 use crate::error::quote;
 use crate::result::MEMBERSHIPS_FILE;
@@ -90,7 +91,7 @@ pub fn compare(
             let types = Vec::from_iter(one.types.iter().map(String::as_str)).join(" or ");
             return Err(Error::input(
                 &one.path,
-                format!("the other file's nodes have no type: pass --type {types}"),
+                message!["the other file's nodes have no type: pass ", Setting::new("type", types)],
             ));
         }
     }

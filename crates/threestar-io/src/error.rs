@@ -1,7 +1,8 @@
 //! Errors that name the place and the cause.
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
+
+use threestar::Message;
 
 /// The result of a fallible operation in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -11,14 +12,14 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[non_exhaustive]
 pub enum Error {
     /// A file or folder that the caller named cannot be used.
-    #[error("{}{}: {cause}", path.display(), line.map_or(String::new(), |line| format!(", line {line}")))]
+    #[error("{}", self.message())]
     Input {
         /// The file or folder.
         path: PathBuf,
         /// The line at fault, from 1.
         line: Option<usize>,
         /// What is wrong, and what would mend it.
-        cause: String,
+        cause: Message,
     },
     /// The system refused a write.
     #[error("could not write {}: {source}", path.display())]
@@ -34,6 +35,18 @@ pub enum Error {
 }
 
 impl Error {
+    /// What it displays, with any options as data.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Input { path, line, cause } => {
+                let line = line.map_or(String::new(), |line| format!(", line {line}"));
+                Message::from(format!("{}{line}: ", path.display())).then(cause.clone())
+            }
+            Self::Write { .. } => self.to_string().into(),
+            Self::Method(error) => error.message(),
+        }
+    }
+
     /// Whether the caller's data or options are at fault, rather than the machine.
     pub fn is_bad_input(&self) -> bool {
         match self {
@@ -47,18 +60,18 @@ impl Error {
     pub fn in_file(path: &Path, error: threestar::Error) -> Self {
         match error {
             threestar::Error::InvalidInput(_) | threestar::Error::TooManyCommunities { .. } => {
-                Self::input(path, error)
+                Self::input(path, error.message())
             }
             _ => error.into(),
         }
     }
 
-    pub(crate) fn input(path: &Path, cause: impl Display) -> Self {
-        Self::Input { path: path.to_owned(), line: None, cause: cause.to_string() }
+    pub(crate) fn input(path: &Path, cause: impl Into<Message>) -> Self {
+        Self::Input { path: path.to_owned(), line: None, cause: cause.into() }
     }
 
-    pub(crate) fn at(path: &Path, line: usize, cause: impl Display) -> Self {
-        Self::Input { path: path.to_owned(), line: Some(line), cause: cause.to_string() }
+    pub(crate) fn at(path: &Path, line: usize, cause: impl Into<Message>) -> Self {
+        Self::Input { path: path.to_owned(), line: Some(line), cause: cause.into() }
     }
 
     pub(crate) fn writing(path: &Path) -> impl FnOnce(std::io::Error) -> Self {

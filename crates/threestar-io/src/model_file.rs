@@ -6,10 +6,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use threestar::stored::{
+    Agreement, Hierarchy, Level, Levels, ModelParts, Partition, Step, WeightScale,
+};
 use threestar::{
-    Agreement, Community, Hierarchy, Holdout, Ids, Kind, Learned, Level, Levels, MEMBER_THRESHOLD,
-    Model, ModelParts, Offer, Options, Partition, Purity, Rate, Shares, Spectrum, Start, Step,
-    WeightScale,
+    Community, Holdout, Ids, Kind, Learned, MEMBER_THRESHOLD, Model, Offer, Options, Purity, Rate,
+    Shares, Spectrum, Start,
 };
 
 use crate::arrays::{Arrays, Decoded, Stored, map_file};
@@ -74,17 +76,16 @@ fn arrays(model: &Model) -> Arrays<'_> {
         arrays.add("resources.pure", purity.pure.iter().map(|&pure| u8::from(pure)));
     }
     arrays.add("connectivity.side", model.connectivity.iter().map(|rate| rate.side));
-    let Hierarchy { leaves, steps, leaf_of } = &model.hierarchy;
-    for (name, shares) in [("shares", &model.shares)]
-        .into_iter()
-        .chain(leaves.iter().map(|leaves| ("leaves", leaves)))
+    let Hierarchy { tips, steps, tip_of } = &model.hierarchy;
+    for (name, shares) in
+        [("shares", &model.shares)].into_iter().chain(tips.iter().map(|tips| ("leaves", tips)))
     {
         let (offsets, entries) = shares.compressed();
         arrays.add_offsets(&format!("{name}.offsets"), offsets.iter().copied());
         arrays.add(&format!("{name}.community"), entries.iter().map(|entry| entry.0));
         arrays.add(&format!("{name}.weight"), entries.iter().map(|entry| entry.1));
     }
-    arrays.add("communities.leaf", leaf_of.iter().copied());
+    arrays.add("communities.leaf", tip_of.iter().copied());
     arrays.add("steps.from", steps.iter().map(|step| step.from));
     arrays.add("steps.into", steps.iter().map(|step| step.into.unwrap_or(step.from)));
     arrays.add("steps.lift", steps.iter().map(|step| step.lift));
@@ -257,11 +258,11 @@ impl Stored<'_> {
             lift: lifts[at],
         };
         // The steps go on until one community is left.
-        let leaves = self.has("leaves.offsets").then(|| self.shares("leaves", lifts.len() + 1));
+        let tips = self.has("leaves.offsets").then(|| self.shares("leaves", lifts.len() + 1));
         Ok(Hierarchy {
-            leaves: leaves.transpose()?,
+            tips: tips.transpose()?,
             steps: (0..lifts.len()).map(step).collect(),
-            leaf_of: self.array("communities.leaf")?,
+            tip_of: self.array("communities.leaf")?,
         })
     }
 

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use threestar::Observer;
 use threestar::generate::Planted;
-use threestar::{Kind, Observer};
 
 use crate::Result;
 use crate::folder::{MARK, Staging};
@@ -43,7 +43,7 @@ pub fn write_planted(
 
 /// The table of the edges, and that of the true shares.
 pub fn planted_tables(Planted { network, truth }: &Planted) -> [Sheet<'_>; 2] {
-    let is_folksonomy = network.kind() == Kind::Folksonomy;
+    let is_folksonomy = network.schema().has_triples();
     let [source, target] = if is_folksonomy { ["user", "tag"] } else { ["source", "target"] };
     let columns = [(source, Whole), (target, Whole), ("resource", Whole), ("weight", Number)];
     // Each type's ids count from 0.

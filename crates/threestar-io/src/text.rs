@@ -1,6 +1,5 @@
 //! Text as a stream of lines or of blocks, of which only a little is in memory at a time.
 
-use std::fmt::Display;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
@@ -8,9 +7,11 @@ use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use memchr::{memchr, memchr_iter, memrchr};
 use rayon::prelude::*;
 use threestar::Observer;
+use threestar::{Setting, message};
 
 use crate::error::quote;
 use crate::source::Source;
+use crate::table::Complaint;
 use crate::{Error, Result};
 
 /// The most bytes in a line, a quoted cell, a GML string or an XML tag.
@@ -24,7 +25,7 @@ pub(crate) struct Text<'a> {
     source: Source<'a>,
     observer: &'a dyn Observer,
     decoder: Decoder,
-    /// What names this file in the `--encoding` option.
+    /// What names this file in the option `encoding`.
     option_prefix: String,
     bytes: Vec<u8>,
     decoded: String,
@@ -92,7 +93,7 @@ impl<'a> Text<'a> {
         self.line
     }
 
-    pub fn error(&self, line: usize, cause: impl Display) -> Error {
+    pub fn error(&self, line: usize, cause: impl Into<threestar::Message>) -> Error {
         Error::at(self.path(), line, cause)
     }
 
@@ -161,7 +162,7 @@ impl<'a> Text<'a> {
     /// Calls `visit` with each line and its number, and puts that number on its complaint.
     pub fn for_each_line(
         &mut self,
-        mut visit: impl FnMut(&str, usize) -> std::result::Result<(), String>,
+        mut visit: impl FnMut(&str, usize) -> std::result::Result<(), Complaint>,
     ) -> Result<()> {
         while let Some((number, line)) = self.next_line()? {
             visit(line, number).map_err(|cause| self.error(number, cause))?;
@@ -229,12 +230,15 @@ impl<'a> Text<'a> {
         let malformed = (outcome != DecoderResult::InputEmpty).then_some(self.decoded.len());
         let zero = memchr(0, &self.decoded.as_bytes()[start..]).map(|at| start + at);
         let Some(fault) = zero.or(malformed) else { return Ok(()) };
-        let cause = format!(
-            "this is not {} text; if it is text, name its encoding, as in --encoding {}{}",
-            self.decoder.encoding().name(),
-            self.option_prefix,
-            if zero.is_some() { "utf-16le" } else { "latin1" }
-        );
+        let example =
+            format!("{}{}", self.option_prefix, if zero.is_some() { "utf-16le" } else { "latin1" });
+        let cause = message![
+            format!(
+                "this is not {} text; if it is text, name its encoding, as in ",
+                self.decoder.encoding().name()
+            ),
+            Setting::new("encoding", example),
+        ];
         Err(self.error(self.line + line_breaks(&self.decoded[..fault]), cause))
     }
 

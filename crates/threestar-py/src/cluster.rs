@@ -9,6 +9,7 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList};
+use threestar::backend::Degrees;
 use threestar::backend::cluster::{self, Cluster, Handle, Ingested, Workers};
 use threestar::{Error, Observer, Result};
 use threestar_io::{Frame, Origin};
@@ -103,7 +104,7 @@ impl Scheduler<'_> {
             .call_method1(method, arguments)
             .and_then(|answer| answer.extract().map_err(Into::into))
             .map_err(|failure| {
-                let error = Error::Backend(failure.to_string());
+                let error = Error::Backend(failure.to_string().into());
                 *lock(self.failure) = Some(failure);
                 error
             })
@@ -166,8 +167,7 @@ impl Workers for Scheduler<'_> {
 pub(crate) struct Shards {
     #[pyo3(get)]
     edges: Vec<Py<PyAny>>,
-    is_weighted: bool,
-    degrees: Vec<(u32, f64)>,
+    degrees: Degrees,
 }
 
 /// The nodes and the shards of the `partitions`, which it takes out of their list.
@@ -184,12 +184,12 @@ pub(crate) fn ingest(
     Scheduler::run(partitions.py(), job, &workers, |cluster| {
         job.stage(threestar::Stage::Read);
         let frame = Frame::new(header.0.as_deref(), header.1, request.reading.clone())?;
-        let Ingested { nodes, edges, is_weighted, degrees } =
+        let Ingested { nodes, edges, degrees } =
             cluster.ingest(handles(taken), frame.kind(), request.reading.tidying)?;
         let edges = Python::attach(|py| {
-            objects(&edges).into_iter().map(|object| object.clone_ref(py)).collect()
+            objects(&edges.into_inner()).into_iter().map(|object| object.clone_ref(py)).collect()
         });
-        Ok((Edges(frame.finish(nodes, job)?), Shards { edges, is_weighted, degrees }))
+        Ok((Edges(frame.finish(nodes, job)?), Shards { edges, degrees }))
     })
 }
 
@@ -208,17 +208,20 @@ pub(crate) fn fit_on_cluster(
         "cluster".into(),
         serde_json::json!({ "shards": workers.getattr(py, "shards")?.extract::<usize>(py)? }),
     );
-    let shards = shards.map(|mut own| {
-        (std::mem::take(&mut own.edges), own.is_weighted, std::mem::take(&mut own.degrees))
-    });
+    let shards =
+        shards.map(|mut own| (std::mem::take(&mut own.edges), std::mem::take(&mut own.degrees)));
     Scheduler::run(py, job, &workers, |cluster| {
-        let Some((edges, is_weighted, degrees)) = shards else {
+        let Some((edges, degrees)) = shards else {
             let model = threestar::fit_on(cluster, network, &request.fitting, job)?;
             return Ok(Model::new(model, Some(network.clone().into()), record, job));
         };
-        record.insert("weighted".into(), is_weighted.into());
-        let ingested =
-            Ingested { nodes: network.clone(), edges: handles(edges), is_weighted, degrees };
-        Ok(Model::new(cluster.fit(ingested, &request.fitting, job)?, None, record, job))
+        record.insert("weighted".into(), (!degrees.sample.is_empty()).into());
+        let ingested = Ingested { nodes: network.clone(), edges: handles(edges).into(), degrees };
+        Ok(Model::new(
+            threestar::fit_on(cluster, &ingested, &request.fitting, job)?,
+            None,
+            record,
+            job,
+        ))
     })
 }

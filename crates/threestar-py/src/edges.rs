@@ -1,15 +1,15 @@
 //! Edges, from files or from columns.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use serde_json::{Map, Value, json};
-use threestar::{IdColumn, Ids, Options};
+use threestar::{IdColumn, Ids, Message, Options, Setting, message};
 use threestar_io::{EdgeList, Frame, ReadOptions, read_edge_files};
 
-use crate::errors::raised;
+use crate::errors::{bad_option, in_keywords, raised};
 use crate::job::Job;
 use crate::model::Model;
 
@@ -22,6 +22,21 @@ pub(crate) fn id_columns<'a>(columns: &'a [Column]) -> PyResult<Vec<IdColumn<'a>
         Ok(ids.as_ref().map_or(IdColumn::Numbers(values), |ids| IdColumn::Coded(values, ids)))
     };
     columns.iter().map(borrow).collect()
+}
+
+/// The request of `options`, each in JSON. Each is first read alone, so that an error can name it.
+fn typed_request(options: BTreeMap<String, String>) -> PyResult<threestar_cli::Request> {
+    let mut all = Map::new();
+    for (name, text) in options {
+        let refuse = |cause: serde_json::Error| {
+            bad_option(message![Setting::named(&name), format!(" cannot be {text}: {cause}")])
+        };
+        let value: Value = serde_json::from_str(&text).map_err(refuse)?;
+        serde_json::from_value::<threestar_cli::Request>(json!({ &name: value }))
+            .map_err(refuse)?;
+        all.insert(name, value);
+    }
+    serde_json::from_value(all.into()).map_err(|cause| bad_option(cause.to_string()))
 }
 
 /// The options of a reading and a fit.
@@ -37,16 +52,20 @@ pub(crate) struct Request {
 #[pymethods]
 impl Request {
     #[new]
-    fn new(flags: Vec<String>, file: PathBuf, model: Option<PyRef<Model>>) -> PyResult<Self> {
-        let (mut reading, fitting, hardware) =
-            threestar_cli::parse_options(&flags, &file).map_err(raised)?;
+    fn new(
+        options: BTreeMap<String, String>,
+        file: PathBuf,
+        model: Option<PyRef<Model>>,
+    ) -> PyResult<Self> {
+        let request = typed_request(options)?;
+        let mut reading = request.reading(&file).map_err(raised)?;
         if let Some(model) = &model {
             reading = reading.following(&model.model, &model.record).map_err(raised)?;
         }
         Ok(Self {
             reading,
-            fitting,
-            hardware,
+            fitting: request.fitting().map_err(raised)?,
+            hardware: request.hardware,
             record: model.map(|model| model.record.clone()).unwrap_or_default(),
         })
     }
@@ -120,10 +139,16 @@ impl Edges {
         self.0.network.kind().types()
     }
 
-    /// How the input was read, in a sentence, and the reader's notes.
+    /// How the input was read, in a sentence, and the reader's notes with the options that each names.
     #[getter]
-    fn reading(&self) -> (String, Vec<&str>) {
-        (threestar_cli::reading_line(&self.0), threestar_cli::reading_notes(&self.0).collect())
+    fn reading(&self) -> (String, Vec<(String, Vec<String>)>) {
+        let note = |note: Message| {
+            (in_keywords(&note), note.settings().map(|option| option.name.clone()).collect())
+        };
+        (
+            in_keywords(&threestar_cli::reading_line(&self.0)),
+            threestar_cli::reading_notes(&self.0).map(note).collect(),
+        )
     }
 
     fn texts(&self, side: usize) -> Vec<&str> {

@@ -1,8 +1,31 @@
 //! The library's errors as the package's exceptions.
 
 use pyo3::prelude::*;
-use threestar::Error as Method;
+use threestar::{Error as Method, Message, Setting};
 use threestar_io::Error;
+
+/// `message`, with its options as Python's keywords.
+pub(crate) fn in_keywords(message: &Message) -> String {
+    message.spelled(|Setting { name, value, .. }| match value {
+        Some(value) => format!("{name}={}", literal(value)),
+        None => name.clone(),
+    })
+}
+
+fn literal(value: &str) -> String {
+    if let Some((scope, own)) = value.rsplit_once('=') {
+        return format!("{{{}: {}}}", literal(scope), literal(own));
+    }
+    match value {
+        "yes" => "True".into(),
+        "no" => "False".into(),
+        _ if value.contains(',') => {
+            format!("({})", Vec::from_iter(value.split(',').map(literal)).join(", "))
+        }
+        _ if value.chars().any(char::is_lowercase) => format!("{value:?}"),
+        _ => value.into(),
+    }
+}
 
 pub(crate) fn raised(error: impl Into<Error>) -> PyErr {
     let error = error.into();
@@ -14,14 +37,18 @@ pub(crate) fn raised(error: impl Into<Error>) -> PyErr {
         _ if error.is_bad_input() => "InputError",
         _ => "ComputeError",
     };
+    let message = error.message();
+    let option = message.settings().next().map(|option| &option.name);
     Python::attach(|py| {
-        let exception = py.import("threestar._errors").and_then(|errors| {
-            errors.getattr(class)?.call_method1("from_command", (error.to_string(),))
-        });
-        exception.map_or_else(|failure| failure, PyErr::from_value)
+        let exception = || {
+            let exception =
+                py.import("threestar._errors")?.getattr(class)?.call1((in_keywords(&message),))?;
+            exception.setattr("option", option).map(|()| exception)
+        };
+        exception().map_or_else(|failure| failure, PyErr::from_value)
     })
 }
 
-pub(crate) fn bad_option(cause: impl ToString) -> PyErr {
-    raised(Method::InvalidOption(cause.to_string()))
+pub(crate) fn bad_option(cause: impl Into<Message>) -> PyErr {
+    raised(Method::InvalidOption(cause.into()))
 }

@@ -63,7 +63,8 @@ pub(crate) fn generate(
     model: &str,
     changes: &str,
 ) -> PyResult<(Columns, Columns)> {
-    let changes: Map<String, Value> = serde_json::from_str(changes).map_err(bad_option)?;
+    let changes: Map<String, Value> =
+        serde_json::from_str(changes).map_err(|cause| bad_option(cause.to_string()))?;
     job.run(py, || {
         let planted = match model {
             "lfr" => changed(Lfr::new(0), changes)?.sample(job)?,
@@ -83,5 +84,5 @@ fn changed<T: Serialize + DeserializeOwned>(
         settings[name] = value;
     }
     serde_json::from_value(settings)
-        .map_err(|cause| threestar::Error::InvalidOption(cause.to_string()))
+        .map_err(|cause| threestar::Error::InvalidOption(cause.to_string().into()))
 }

@@ -111,8 +111,10 @@ impl Model {
         network: Option<&[u8]>,
         notes: &str,
     ) -> PyResult<Self> {
-        let (name, (record, seconds)) =
-            (Path::new("the pickle"), serde_json::from_str(notes).map_err(bad_option)?);
+        let (name, (record, seconds)) = (
+            Path::new("the pickle"),
+            serde_json::from_str(notes).map_err(|cause| bad_option(cause.to_string()))?,
+        );
         job.run(py, || {
             let model = io::parse_model(name, model)?;
             let network =
@@ -207,8 +209,14 @@ impl Model {
         })
     }
 
-    fn bridges(&self, py: Python, job: &Job, top: usize) -> PyResult<String> {
-        job.run(py, || Ok(json!(Views::new(&self.model).bridges(top)).to_string()))
+    fn bridges(
+        &self,
+        py: Python,
+        job: &Job,
+        node_type: Option<&str>,
+        top: usize,
+    ) -> PyResult<String> {
+        job.run(py, || Ok(json!(Views::new(&self.model).bridges_of(node_type, top)?).to_string()))
     }
 
     fn predict<'py>(

@@ -24,55 +24,43 @@
 //! ```
 //!
 //! [`generate`] makes networks with known communities, and [`measure`] scores a result against
-//! them. [`backend`] is the seam behind which all heavy work happens.
+//! them. [`backend`] is the seam behind which all heavy work happens, and [`stored`] has the parts
+//! of a model for those who save it.
+
+// Each layer uses only those before it, which `tests/it/layers.rs` checks.
+mod base;
+
+mod data;
 
 pub mod backend;
-mod decompose;
-mod error;
-mod findings;
-mod fit;
-mod flat;
-mod folksonomy;
-pub mod generate;
-mod graph;
-mod hierarchy;
-mod islands;
-mod jobs;
-pub mod measure;
-mod memory;
-mod method;
-mod model;
-mod network;
-mod observer;
-mod options;
-mod pairs;
-mod predict;
-mod random;
-mod refine;
-mod shares;
-mod small;
-mod stars;
-mod threads;
-mod whiten;
 
-pub use error::{Error, Result};
-use findings::Findings;
-pub use fit::{fit, fit_on};
-pub use folksonomy::Purity;
-pub use hierarchy::{Branch, Hierarchy, Step};
-pub use memory::{memory_available, memory_needed};
-pub use method::levels::{Agreement, Level, Partition, UNANIMOUS, UNPLACED};
-pub use model::{
-    Assignment, Community, Directory, Levels, Membership, Model, ModelParts, Offer, Rate, views,
+mod method;
+
+mod model;
+
+pub mod generate;
+pub mod measure;
+
+mod jobs;
+
+pub use base::{
+    Error, Message, Observer, Result, Setting, Stage, StageTimes, memory_available, thread_pool,
+    with_threads,
 };
-pub use network::{
-    Adjacency, Cleaning, Edge, Hub, IdColumn, IdTable, Ids, Kind, MOST_NODES, Network,
-    NetworkBuilder, NodeCode, Spread, Survey, Tidying, TypeSurvey, WeightScale, fold_tag,
+pub use data::{
+    Cleaning, Edge, IdColumn, IdTable, Ids, Kind, MEMBER_THRESHOLD, MOST_NODES, Network,
+    NetworkBuilder, NodeCode, Schema, Shares, SparseRows, Tidying, fold_tag,
 };
-pub use observer::{Observer, Stage, StageTimes};
-pub use options::{Method, Options, Solver, Start};
-pub use predict::{Holdout, Post, Predictor, Scored};
-pub use refine::Learned;
-pub use shares::{MEMBER_THRESHOLD, Shares};
-pub use threads::{thread_pool, with_threads};
-pub use whiten::Spectrum;
+pub use jobs::{
+    Assignment, Hub, Post, Predictor, Scored, Spread, Survey, TypeSurvey, fit, fit_on,
+    memory_needed, selftest,
+};
+pub use method::{Branch, Learned, Method, Offer, Options, Purity, Solver, Spectrum, Start};
+pub use model::{Community, Directory, Holdout, Membership, Model, Rate, views};
+
+/// The parts of a model and of a network, as they are saved. They change with the model's format.
+pub mod stored {
+    pub use crate::data::{Adjacency, Partition, UNPLACED, WeightScale};
+    pub use crate::method::{Agreement, Hierarchy, Level, Levels, Step, UNANIMOUS};
+    pub use crate::model::ModelParts;
+}

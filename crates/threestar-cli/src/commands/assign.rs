@@ -23,7 +23,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(Arguments { result, edges }: Arguments, console: &Console) -> Result<()> {
     let model = read_model(&result)?;
     let edges = edges.read_more((&model, &read_record(&result)), &console.progress)?;
-    console.note(&reading_line(&edges));
+    console.advise(&reading_line(&edges));
     console.progress.show("Placing the new nodes");
     let assignment = model.assign(&edges.network, &console.progress)?;
     let new = assignment.nodes.iter().copied();

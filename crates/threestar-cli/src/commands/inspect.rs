@@ -6,7 +6,7 @@ use serde_json::json;
 use threestar::{Network, Options, Spread, Survey, memory_available, memory_needed};
 use threestar_io::Result;
 
-use crate::console::{Console, counted, shortened};
+use crate::console::{Console, counted, flag, shortened};
 use crate::reading::Input;
 use crate::reading_report::reading_line;
 
@@ -51,7 +51,7 @@ pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
         rows.push(("Memory".into(), format!("about {}{free}", needs.join(", "))));
         rows.extend(warnings.iter().map(|warning| ("Note".into(), warning.clone())));
         let rows = rows.into_iter().map(|(name, fact)| format!("{name:<18}{fact}"));
-        [shortened(&reading_line(&input), usize::MAX), String::new()]
+        [shortened(&reading_line(&input).spelled(flag), usize::MAX), String::new()]
             .into_iter()
             .chain(rows)
             .collect()
@@ -138,7 +138,7 @@ fn percent(part: usize, whole: usize) -> String {
     format!("{}%", 100 * part / whole)
 }
 
-fn spread(Spread { least, median, mean, percentile_99, most }: Spread) -> String {
+fn spread(Spread { least, median, mean, percentile_99, most, .. }: Spread) -> String {
     let [least, median, mean, percentile_99, most] =
         [least, median, mean, percentile_99, most].map(rounded);
     format!("from {least} to {most}; median {median}, mean {mean}, 99th percentile {percentile_99}")

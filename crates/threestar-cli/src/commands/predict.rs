@@ -7,7 +7,7 @@ use threestar::Predictor;
 use threestar_io::{ReadOptions, Result, read_model, read_pairs, require_network};
 
 use crate::console::{Console, counted};
-use crate::reading::{QueryReading, columns};
+use crate::reading::QueryReading;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Arguments {
@@ -20,7 +20,7 @@ pub(crate) struct Arguments {
 
     /// The columns of the two ends, or of user, tag and resource; by name or by position from 1
     #[arg(long, value_name = "A,B[,C]", value_delimiter = ',')]
-    columns: Option<Vec<String>>,
+    columns: Option<Vec<threestar_io::Column>>,
 
     #[command(flatten)]
     reading: QueryReading,
@@ -28,7 +28,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
     let (predictor, progress) = (open(&arguments.result, console)?, &console.progress);
-    let options = ReadOptions { columns: columns(arguments.columns), ..arguments.reading.into() };
+    let options = ReadOptions { columns: arguments.columns, ..arguments.reading.into() };
     let pairs = read_pairs(&arguments.pairs, predictor.model(), &options, progress)?;
     let scores = pairs.score(&predictor, progress)?;
     console.table(&pairs.with_scores(&scores), count_unknown(&scores, console))

@@ -1,8 +1,8 @@
 //! `threestar selftest`.
 
 use serde_json::json;
+use threestar::backend::Backend;
 use threestar::backend::cpu::Cpu;
-use threestar::backend::{Backend, conformance};
 use threestar_cuda::{Gpu, Settings};
 use threestar_io::Result;
 
@@ -11,7 +11,11 @@ use crate::hardware::Hardware;
 
 pub(crate) fn run(hardware: Hardware, console: &Console) -> Result<()> {
     let checks = match hardware.gpu()? {
-        None => check(&Cpu::new(&console.progress), "the CPU", console)?,
+        None => check(
+            &Cpu::scalar(&console.progress),
+            "the CPU, with and without vector instructions",
+            console,
+        )?,
         Some(settings) => {
             let mut checks = 0;
             for (cramped, how) in [(false, ""), (true, ", in tiny partitions")] {
@@ -32,5 +36,5 @@ fn check(backend: &impl Backend, name: &str, console: &Console) -> threestar::Re
         ));
         outcome.map(|()| 1)
     };
-    conformance::check(backend).map(report).sum()
+    threestar::selftest(backend).map(report).sum()
 }

@@ -29,8 +29,8 @@ pub(crate) struct Arguments {
     #[arg(long, group = "view")]
     bridges: bool,
 
-    /// The type of --node, such as left, right, user, tag or resource
-    #[arg(long = "type", value_name = "TYPE", requires = "node")]
+    /// The type of --node or of the --bridges, such as left, right, user, tag or resource
+    #[arg(long = "type", value_name = "TYPE", requires = "view", conflicts_with = "community")]
     node_type: Option<String>,
 
     /// The length of each list [default: 20 communities, or 10 of anything else]
@@ -55,7 +55,7 @@ pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
         };
         console.result(&json!(view), || model_text::node(model, &view))
     } else if arguments.bridges {
-        let bridges = views.bridges(top);
+        let bridges = views.bridges_of(arguments.node_type.as_deref(), top)?;
         console.result(&json!({ "bridges": bridges }), || model_text::bridges(model, &bridges))
     } else {
         let (nodes, edges) = (model.node_count(), model.edge_count());

@@ -32,7 +32,7 @@ pub(crate) fn run(Arguments { result, output, edges }: Arguments, console: &Cons
     let (old, mut record) = (read_model(&result)?, read_record(&result));
     let (network, folder) = (require_network(&result, &old)?, ResultFolder::prepare(&output)?);
     let edges = edges.read_more((&old, &record), progress)?;
-    console.note(&reading_line(&edges));
+    console.advise(&reading_line(&edges));
     let (model, network) = old.update(&network, &edges.network, progress)?;
     let new_nodes = model.node_count() - old.node_count();
     record_update(&mut record, &edges, &network, new_nodes);
@@ -48,6 +48,10 @@ pub(crate) fn run(Arguments { result, output, edges }: Arguments, console: &Cons
             counted(model.edge_count() - old.edge_count(), "new edge", "new edges"),
             counted(new_nodes, "new node", "new nodes"),
         )];
+        if let new @ 1.. = model.k() - old.k() {
+            let new = counted(new, "new community has", "new communities have");
+            lines.push(format!("{new} appeared, numbered from {}.", old.k()));
+        }
         if let repeats @ 1.. = network.cleaning().repeats {
             lines.push(format!(
                 "{} there already, and gained weight.",
@@ -58,7 +62,7 @@ pub(crate) fn run(Arguments { result, output, edges }: Arguments, console: &Cons
             |model: &threestar::Model| model.shares.rows().filter(|row| row.is_empty()).count();
         if let more @ 1.. = unplaced(&model).saturating_sub(unplaced(&old)) {
             lines.push(format!(
-                "{} no community. Only a new fit can find new communities.",
+                "{} no community.",
                 counted(more, "more node has", "more nodes have")
             ));
         }

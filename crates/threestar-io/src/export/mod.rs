@@ -52,7 +52,7 @@ impl<'a> Export<'a> {
             }
             _ => format!("name the format: one of {}", Self::FORMATS.join(", ")),
         };
-        Err(threestar::Error::InvalidOption(cause))
+        Err(threestar::Error::InvalidOption(cause.into()))
     }
 
     /// Whether the format holds the edges.

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 
-use threestar::{Kind, Model, Network, Observer};
+use threestar::{Model, Network, Observer};
 
 use super::unique_id;
 
@@ -80,11 +80,11 @@ fn write_edges(
         (0..model.node_count()).map(|node| Escaped(&unique_id(model, node)).to_string()).collect();
     let (adjacency, mut ends) = (network.adjacency(), Vec::new());
     let sources =
-        if model.kind == Kind::Folksonomy { model.nodes_of(2).start } else { model.node_count() };
+        if model.schema().has_triples() { model.nodes_of(2).start } else { model.node_count() };
     for node in 0..sources {
         observer.proceed().map_err(io::Error::other)?;
         ends.clear();
-        if model.kind == Kind::Folksonomy {
+        if model.schema().has_triples() {
             let weight =
                 |entry: usize| adjacency.weights.as_ref().map_or(1.0, |weights| weights[entry]);
             ends.extend(
@@ -103,7 +103,7 @@ fn write_edges(
 }
 
 fn direction(model: &Model) -> &'static str {
-    if model.kind == Kind::Directed { "directed" } else { "undirected" }
+    if model.schema().is_directed { "directed" } else { "undirected" }
 }
 
 pub(super) fn gexf(

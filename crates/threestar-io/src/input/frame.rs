@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use threestar::{IdColumn, Kind, Network, NetworkBuilder, Observer, Stage};
+use threestar::{Message, Setting, message};
 
 use super::table::{Columns, Layout};
 use super::{EdgeList, ReadOptions, builders, finish};
@@ -21,11 +22,12 @@ pub struct Frame {
 impl Frame {
     /// For a table with this many columns, and these `names` if it has any.
     pub fn new(names: Option<&[String]>, width: usize, options: ReadOptions) -> Result<Self> {
-        let refuse = |cause: String| Error::input(Path::new(NAME), cause);
-        if let Some(option) =
-            options.misfit(super::Format::Parquet).or(options.format.map(|_| "--format"))
+        let refuse = |cause: Message| Error::input(Path::new(NAME), cause);
+        if let Some(option) = options
+            .misfit(super::Format::Parquet)
+            .or(options.format.map(|_| Setting::named("format")))
         {
-            return Err(refuse(format!("{option} applies only to a file")));
+            return Err(refuse(message![option, " applies only to a file"]));
         }
         let layout = Layout::new(&Columns { names, width, filled: (0..width).collect() }, &options)
             .map_err(refuse)?;

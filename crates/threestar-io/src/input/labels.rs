@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use threestar::{Ids, Kind, Observer, fold_tag};
+use threestar::{Ids, Observer, fold_tag};
+use threestar::{Setting, message};
 
 use super::table::header;
 use super::{EdgeList, Format};
@@ -47,7 +48,7 @@ pub(super) fn read_all(
             Ok(()) => format!("The words are named by {}.", file.path.display()),
             Err(error) => format!("The words have no names, since {error}."),
         };
-        input.reading.notes.push(note);
+        input.reading.notes.push(note.into());
     }
     Ok(())
 }
@@ -73,7 +74,11 @@ fn read(
         let types = types.join(", ");
         Error::input(
             path,
-            format!("say which nodes it names, with --labels TYPE=FILE; the types are {types}"),
+            message![
+                "say which nodes it names, with ",
+                Setting::new("labels", "TYPE=FILE"),
+                format!("; the types are {types}")
+            ],
         )
     })?;
     let prefix = format!("{}=", types[side]);
@@ -88,7 +93,7 @@ fn read(
         by_id(text)?
     };
 
-    let is_tag = network.kind() == Kind::Folksonomy && types[side] == "tag";
+    let is_tag = network.schema().tags == Some(side);
     if is_tag {
         let mut folded: Vec<_> =
             names.iter().map(|(id, name)| (fold_tag(id), name.clone())).collect();
@@ -120,7 +125,8 @@ fn by_id(text: Text) -> Result<Names> {
             let id = quote(row.cells[0]);
             return Err(format!(
                 "too many fields: put quotes around a name that holds the delimiter, as after {id}"
-            ));
+            )
+            .into());
         }
         if let Some(&name) = row.cells.get(named.unwrap_or(1)) {
             names.insert(row.cells[0].to_owned(), name.to_owned());

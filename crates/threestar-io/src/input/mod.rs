@@ -17,6 +17,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use threestar::{Kind, Network, NetworkBuilder, Observer, Stage, Tidying};
+use threestar::{Setting, message};
 
 pub use declared::DEEPEST_NESTING;
 pub use format::Format;
@@ -80,9 +81,10 @@ fn read(
 ) -> Result<EdgeList> {
     let path = source.path.clone();
     let check = |format: Format| match options.misfit(format) {
-        Some(option) => {
-            Err(Error::input(&path, format!("{option} does not apply to a {format} file")))
-        }
+        Some(option) => Err(Error::input(
+            &path,
+            message![option, format!(" does not apply to a {format} file")],
+        )),
         None if !others.is_empty() && !format.is_delimited() && format != Format::Parquet => {
             Err(Error::input(
                 &path,
@@ -124,7 +126,7 @@ fn finish(
     options: &ReadOptions,
     observer: &dyn Observer,
 ) -> Result<EdgeList> {
-    let is_folksonomy = input.network.kind() == Kind::Folksonomy;
+    let is_folksonomy = input.network.schema().has_triples();
     if !is_folksonomy && (options.tag_separator.is_some() || options.tidying != Tidying::default())
     {
         let cause = "the options for tags and for rare nodes apply only to a folksonomy, and this is a graph";
@@ -142,7 +144,7 @@ fn finish(
         let [one, other] = pairs.next()?.map(|id| id.escape_default().take(80).collect::<String>());
         let more = pairs.count();
         let more = if more > 0 { format!(", as are {more} more such pairs") } else { String::new() };
-        Some(format!("The ids \"{one}\" and \"{other}\" look alike but are two nodes{more}: spell them the same if they are one."))
+        Some(format!("The ids \"{one}\" and \"{other}\" look alike but are two nodes{more}: spell them the same if they are one.").into())
     }));
     labels::read_all(&mut input, path, &options.labels, observer)?;
     Ok(input)
@@ -214,5 +216,9 @@ fn build(path: &Path, parts: Vec<NetworkBuilder>, reading: Reading) -> Result<Ed
 /// The builder's refusal of an edge, with what would settle it.
 #[cold]
 fn refused_weight(error: threestar::Error) -> crate::table::Complaint {
-    format!("{error}; --weight none reads the file without weights")
+    message![
+        format!("{error}; "),
+        Setting::new("weight", "none"),
+        " reads the file without weights"
+    ]
 }

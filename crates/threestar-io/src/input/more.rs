@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 use threestar::{Model, Observer};
+use threestar::{Setting, message};
 
 use super::{EdgeList, ReadOptions, WeightColumn, read_edge_files};
 use crate::{Error, Result};
@@ -34,9 +35,15 @@ impl ReadOptions {
             Some(name) if self.weight == WeightColumn::Detect && edges.reading.weight.is_none() => {
                 Err(Error::input(
                     edges.reading.file.as_ref(),
-                    format!(
-                        "the fit had weights in {name}, and none were found here: name them with --weight, or pass --weight none to count each row as 1"
-                    ),
+                    message![
+                        format!(
+                            "the fit had weights in {name}, and none were found here: name them with "
+                        ),
+                        Setting::named("weight"),
+                        ", or pass ",
+                        Setting::new("weight", "none"),
+                        " to count each row as 1"
+                    ],
                 ))
             }
             _ => Ok(()),

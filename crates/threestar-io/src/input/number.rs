@@ -1,11 +1,16 @@
 //! Weights as people write them: `0.5`, `0,5`, `1,234.5`, `1.234,5` or `1 234,5`.
 
+use serde::Deserialize;
+
+use threestar::{Setting, message};
+
 use crate::Delimiter;
 use crate::error::quote;
 use crate::table::Complaint;
 
 /// What separates a number's whole part from its fraction.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum DecimalMark {
     /// `1,234.5`
     Point,
@@ -60,20 +65,33 @@ impl Numbers {
         let cause = match (self.mark, read(cell, Point), read(cell, Comma)) {
             (_, None, None) if cell.is_empty() => return Err(missing_weight()),
             (_, None, None) => {
-                "is not a number; --weight none reads the file without weights".to_owned()
+                message![
+                    "is not a number; ",
+                    Setting::new("weight", "none"),
+                    " reads the file without weights"
+                ]
             }
-            (Some(_), ..) => "does not have the decimal mark of the other weights".to_owned(),
+            (Some(_), ..) => "does not have the decimal mark of the other weights".into(),
             (None, Some(one), Some(other)) if one != other => {
-                format!("could be {one} or {other}: pass --decimal point or --decimal comma")
+                message![
+                    format!("could be {one} or {other}: pass "),
+                    Setting::new("decimal", "point"),
+                    " or ",
+                    Setting::new("decimal", "comma")
+                ]
             }
             (None, Some(number), _) | (None, _, Some(number)) => return Ok(number),
         };
-        Err(format!("the weight {} {cause}", quote(cell)))
+        Err(message![format!("the weight {} ", quote(cell)), cause])
     }
 }
 
 pub(super) fn missing_weight() -> Complaint {
-    "the weight is missing; --weight none reads the file without weights".to_owned()
+    message![
+        "the weight is missing; ",
+        Setting::new("weight", "none"),
+        " reads the file without weights"
+    ]
 }
 
 /// Whether a cell is a finite number, with either mark.

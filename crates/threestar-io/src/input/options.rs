@@ -1,12 +1,14 @@
 //! How to read the input.
 
-use threestar::{Kind, Tidying};
+use serde::Deserialize;
+use threestar::{Kind, Setting, Tidying};
 
 use super::{DecimalMark, Format, LabelFile};
 use crate::Delimiter;
 
 /// A column of a table.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(untagged, expecting = "expected a name, or a position from 1")]
 pub enum Column {
     /// By its position, from 1.
     Position(usize),
@@ -34,6 +36,7 @@ pub enum WeightColumn {
 }
 
 /// How to read a network. What is left unset is taken from the file, or asked for if unclear.
+/// More options may come, so leave the rest to `default`.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ReadOptions {
     /// The file's format.
@@ -64,22 +67,28 @@ pub struct ReadOptions {
 
 impl ReadOptions {
     /// The first option that is set and that cannot apply to a file of this format.
-    pub(super) fn misfit(&self, format: Format) -> Option<&'static str> {
+    pub(super) fn misfit(&self, format: Format) -> Option<Setting> {
         let has_columns = format.is_delimited() || format == Format::Parquet;
         let has_attributes =
             matches!(format, Format::Gml | Format::GraphMl | Format::Gexf | Format::NetworkX);
         let misfits = [
-            ("--columns", self.columns.is_some() && !has_columns),
-            ("--kind folksonomy", self.kind == Some(Kind::Folksonomy) && !has_columns),
+            (Setting::named("columns"), self.columns.is_some() && !has_columns),
             (
-                "--weight COL",
+                Setting::new("kind", "folksonomy"),
+                self.kind == Some(Kind::Folksonomy) && !has_columns,
+            ),
+            (
+                Setting::new("weight", "COL"),
                 matches!(self.weight, WeightColumn::In(_)) && !has_columns && !has_attributes,
             ),
-            ("--header", self.header.is_some() && !format.is_delimited()),
-            ("--delimiter", self.delimiter.is_some() && !format.is_delimited()),
-            ("--decimal", self.decimal.is_some() && !format.is_delimited() && !has_attributes),
-            ("--encoding", self.encoding.is_some() && format == Format::Parquet),
-            ("--skip", self.skip > 0 && format == Format::Parquet),
+            (Setting::named("header"), self.header.is_some() && !format.is_delimited()),
+            (Setting::named("delimiter"), self.delimiter.is_some() && !format.is_delimited()),
+            (
+                Setting::named("decimal"),
+                self.decimal.is_some() && !format.is_delimited() && !has_attributes,
+            ),
+            (Setting::named("encoding"), self.encoding.is_some() && format == Format::Parquet),
+            (Setting::named("skip"), self.skip > 0 && format == Format::Parquet),
         ];
         misfits.into_iter().find(|misfit| misfit.1).map(|misfit| misfit.0)
     }

@@ -162,7 +162,7 @@ impl ParquetFile {
                     let cause = if column.is_weight {
                         missing_weight()
                     } else {
-                        format!("an id is missing, in {}", column.description.name())
+                        format!("an id is missing, in {}", column.description.name()).into()
                     };
                     return Err(refuse(row, cause));
                 }
@@ -218,7 +218,7 @@ impl Cells {
             return Err(format!(
                 "the column {} holds neither plain numbers nor text; a list needs a row for each of its items",
                 description.path()
-            ));
+            ).into());
         }
         Ok(Self { reader, description, is_weight, values: Values::Whole(Vec::new()) })
     }
@@ -290,9 +290,9 @@ impl Cells {
                 Ok(digits.format(values[row] as i64))
             }
             Values::Text(values) => {
-                values[row].as_utf8().map(str::trim).map_err(|_| refuse("not UTF-8 text"))
+                values[row].as_utf8().map(str::trim).map_err(|_| refuse("not UTF-8 text").into())
             }
-            _ => Err(refuse("neither text nor an exact whole number")),
+            _ => Err(refuse("neither text nor an exact whole number").into()),
         }
     }
 

@@ -8,6 +8,7 @@ use crate::Delimiter;
 
 /// How the input was read. A column is given by its name in the header, or as `column N`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Reading {
     /// The file, as it was named; the first, if there are several.
     pub file: String,
@@ -36,5 +37,5 @@ pub struct Reading {
     /// What its tag cells were split on.
     pub tag_separator: Option<String>,
     /// What else the user should know, as sentences.
-    pub notes: Vec<String>,
+    pub notes: Vec<threestar::Message>,
 }

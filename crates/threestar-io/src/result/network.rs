@@ -4,7 +4,8 @@ use std::io;
 use std::path::Path;
 
 use serde_json::json;
-use threestar::{Adjacency, Model, Network};
+use threestar::stored::Adjacency;
+use threestar::{Model, Network};
 
 use crate::arrays::{Arrays, Stored, map_file};
 use crate::{Error, MODEL_FORMAT, Result};
@@ -63,7 +64,7 @@ fn unopened(path: &Path, cause: impl std::fmt::Display) -> Error {
 
 fn joined(path: &Path, shards: Vec<Adjacency>, model: &Model) -> Result<Network> {
     Adjacency::join(shards)
-        .and_then(|whole| Network::of_model(model, whole))
+        .and_then(|whole| model.network_from(whole))
         .map_err(|cause| unopened(path, cause))
 }
 

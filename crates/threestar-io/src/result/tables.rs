@@ -1,6 +1,6 @@
 //! The tables of a result.
 
-use threestar::{Kind, Model};
+use threestar::Model;
 
 use crate::sheet::Content::{Fraction, Node, Number, Text, Whole};
 use crate::sheet::{Cell, Sheet, row};
@@ -139,7 +139,7 @@ fn connectivity(model: &Model) -> Sheet<'_> {
         let rate = model.connectivity[index];
         emit(row![rate.source, rate.target, rate.rate, model.kind.types()[usize::from(rate.side)]]);
     });
-    sheet.only_if(model.kind == Kind::Folksonomy, &["type"])
+    sheet.only_if(model.schema().has_triples(), &["type"])
 }
 
 fn hierarchy(model: &Model) -> Sheet<'_> {

@@ -1,12 +1,13 @@
 //! What separates the cells of a table.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{SampleRow, sample};
 
 /// What separates the cells of a row.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Delimiter {
     /// A tab.
     Tab,

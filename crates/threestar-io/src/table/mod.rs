@@ -23,7 +23,7 @@ const SAMPLE_ROWS: usize = 2000;
 const COMMENTS_KEPT: usize = 20;
 
 /// What a reader of rows has to say against one.
-pub(crate) type Complaint = String;
+pub(crate) type Complaint = threestar::Message;
 
 pub(crate) struct Table<'a> {
     pub text: Text<'a>,
@@ -197,7 +197,7 @@ fn scan_all(
     })?;
     let outcome = scan(&block, delimiter, |row| {
         let outcome = if row.cells.len() > MOST_COLUMNS {
-            Err(format!("the row has more than the limit of {MOST_COLUMNS} fields"))
+            Err(format!("the row has more than the limit of {MOST_COLUMNS} fields").into())
         } else {
             visit(row)
         };

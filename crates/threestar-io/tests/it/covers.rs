@@ -47,7 +47,7 @@ fn each_type_has_its_own_ids() {
     let against_sets =
         |node_type| compare([("found.tsv", SIDES), ("truth.cmty", "1\t2\n3\n")], node_type);
     assert_eq!(against_sets(Some("right")).unwrap().1.f1, 1.0);
-    assert!(against_sets(None).unwrap_err().to_string().contains("--type left or right"));
+    assert!(against_sets(None).unwrap_err().to_string().contains("type=left or right"));
     assert!(
         against_sets(Some("tag")).unwrap_err().to_string().contains("no nodes of type \"tag\"")
     );

@@ -97,25 +97,27 @@ fn a_weight_that_could_be_read_two_ways_is_refused() {
     assert_eq!(weights("1,234 1.000,5", None), "Graph 1-2=1.234 1-3=1000.5");
     assert_eq!(weights("1.234 2.500", None), "Graph 1-2=1.234 1-3=2.5");
     assert_eq!(weights("1.234 5", Some(DecimalMark::Comma)), "Graph 1-2=1234 1-3=5");
-    assert!(["1,234 5", "1.234 5"].iter().all(|rows| weights(rows, None).contains("--decimal")));
+    assert!(["1,234 5", "1.234 5"].iter().all(|rows| weights(rows, None).contains("decimal")));
     assert!(weights("0.5 0,5", None).starts_with("in.txt, line 3"));
 }
 
 #[test]
 fn what_only_looks_like_an_edge_or_a_weight_is_not_taken_for_one() {
     let timed = read("1 2 1082040961\n2 3 1082155839\n");
-    assert!(shown(&timed) == "Graph 1-2 2-3" && timed.reading.notes[0].contains("--weight 3"));
+    assert!(
+        shown(&timed) == "Graph 1-2 2-3" && timed.reading.notes[0].to_string().contains("weight=3")
+    );
     assert_eq!(shown(&read("# from to time\n1 2 7\n")), "Graph 1-2");
     assert_eq!(shown(&read(",0,1\n0,a,b\n1,b,c\n")), "Graph a-b b-c");
     assert_eq!(shown(&read("from,to\n1,2.0\n2,3.0\n3,1.0\n")), "Graph 1-2 1-3 2-3");
     assert_eq!(shown(&read("Source,Target,Type\nb,a,Directed\n")), "Directed b-a");
     let sorted: String = (10..40).map(|node| format!("{node},1\n")).collect();
     assert_eq!(read(&format!("{sorted}source,target\n")).network, read(&sorted).network);
-    assert!(refusal("0,1\na,b\nb,c\nc,a\n").contains("--header"));
-    assert!(refusal("Edges 2024\n1 2\n2 3\n3 1\n").contains("--skip 1"));
-    assert!(refusal("a,b\nfrom,to\nb,c\n").contains("--skip 1"));
+    assert!(refusal("0,1\na,b\nb,c\nc,a\n").contains("header"));
+    assert!(refusal("Edges 2024\n1 2\n2 3\n3 1\n").contains("skip=1"));
+    assert!(refusal("a,b\nfrom,to\nb,c\n").contains("skip=1"));
     assert!(refusal("0,1,0,0,1\n".repeat(5)).contains("matrix"));
-    assert!(read("from,to\né,x\ne\u{301},x\n").reading.notes[0].contains("look alike"));
+    assert!(read("from,to\né,x\ne\u{301},x\n").reading.notes[0].to_string().contains("look alike"));
 }
 
 #[test]
@@ -145,8 +147,8 @@ fn a_first_row_is_an_edge_only_on_evidence() {
     ] {
         assert_eq!(read(text).network.edge_count(), edges, "{text:?}");
     }
-    assert!(refusal("David,Astrid\ncy,di\n").contains("--header"));
-    assert!(refusal("userId,movieId,rating\n1,1,4\n").contains("--kind bipartite --columns 1,2"));
+    assert!(refusal("David,Astrid\ncy,di\n").contains("header"));
+    assert!(refusal("userId,movieId,rating\n1,1,4\n").contains("kind=bipartite columns=1,2"));
     let with_header = |header| ReadOptions {
         header: Some(header),
         kind: Some(Kind::Graph),

@@ -47,11 +47,12 @@ fn tables_with_conventions() {
         ("fe80::1 fe80::2\nfe80::2 fe80::3\n", "Graph fe80::1-fe80::2 fe80::2-fe80::3"),
         ("a b {}\nb c {'colour': 'red, dark', 'weight': np.float64(2.5)}\n", "Graph a-b b-c=2.5"),
     ]);
-    assert!(read("# Nodes: 9 Edges: 8\n1 2\n").reading.notes[0].contains("declares 8 edges"));
-    assert_refuses(&[(
-        "% sym signed\n1 2 -1\n",
-        "line 2: the weight -1 is negative; --weight none",
-    )]);
+    assert!(
+        read("# Nodes: 9 Edges: 8\n1 2\n").reading.notes[0]
+            .to_string()
+            .contains("declares 8 edges")
+    );
+    assert_refuses(&[("% sym signed\n1 2 -1\n", "line 2: the weight -1 is negative; weight=none")]);
     assert_eq!(shown(&named("x.tns", "# note\n1 2 3 0.5\n").unwrap()), "Folksonomy 1-2-3=0.5");
     assert!(named("x.tns", "1 2 3 4 1.0\n").unwrap_err().to_string().contains("4 modes"));
 }
@@ -108,10 +109,7 @@ fn metis() {
         .iter()
         .for_each(|(text, network)| assert_eq!(shown(&named("x.graph", text).unwrap()), *network));
     for text in ["3 2\n2\n1 3\n", "3 1\n2\n3\n\n", "1 2\n2 3\n3 1\n"] {
-        assert!(
-            named("x.graph", text).unwrap_err().to_string().contains("--format table"),
-            "{text}"
-        );
+        assert!(named("x.graph", text).unwrap_err().to_string().contains("format=table"), "{text}");
     }
     let forced = ReadOptions { format: Some(Format::Metis), ..ReadOptions::default() };
     assert_eq!(shown(&parse("2 1\n2\n1\n", &forced).unwrap()), "Graph 1-2");
@@ -230,5 +228,5 @@ fn gexf() {
     };
     assert_eq!(shown(&parse(text, &calls).unwrap()), "Graph a-b=3 b-c=4");
     let misfit = parse(text, &ReadOptions { header: Some(true), ..ReadOptions::default() });
-    assert!(misfit.unwrap_err().to_string().contains("--header does not apply to a GEXF file"));
+    assert!(misfit.unwrap_err().to_string().contains("header does not apply to a GEXF file"));
 }

@@ -57,7 +57,7 @@ fn labels_reach_the_tables_and_the_model_file() {
         with(vec![file("tag", b"SONG,m\xe9lodie\n", None)])
             .unwrap_err()
             .to_string()
-            .contains("--encoding tag=latin1")
+            .contains("encoding=tag=latin1")
     );
     assert!(
         with(vec![file("user", b"9,nobody\n", None)])

@@ -1,4 +1,4 @@
-//! One suite for every back end: each operation, and whole fits, against the CPU's at awkward sizes.
+//! One suite for every back end: each operation against the CPU's at awkward sizes.
 //!
 //! The CPU's own kernels are tested against plain dense versions.
 
@@ -7,24 +7,24 @@ use std::sync::atomic::AtomicBool;
 use faer::Mat;
 
 use super::cpu::Cpu;
-use super::{Backend, Blend, Graph, Key, Links, Members, ReadOff, Round, Sampling, SweepRules};
-use crate::generate::{Mmsb, Mmsf};
-use crate::{
-    Error, Kind, Method, Network, NetworkBuilder, Options, Partition, Result, Shares, Solver,
-    Start, fit_on,
+use crate::backend::{
+    Algebra, Backend, Blocks, Factors, Graph, Leaves, Links, Networks, Outline, Products, ReadOff,
+    Round, Sampling, Shape, SweepRules, Sweeps, Triples,
+};
+use crate::base::{Error, Key, Result};
+use crate::data::{
+    DegreeCap, Kind, Members, Network, NetworkBuilder, Partition, SparseRows, WeightScale,
 };
 
 const KINDS: [Kind; 4] = [Kind::Graph, Kind::Directed, Kind::Bipartite, Kind::Folksonomy];
 
 /// What a back end gave, by name, and the fraction of its sum by which that may differ.
-type Observed = Vec<(String, Mat<f64>, f64)>;
+pub(crate) type Observed = Vec<(String, Mat<f64>, f64)>;
 
 const ROUNDING: f64 = 2e-5;
 
-/// Half the distance between two sets of shares is the membership error, which may be 0.01.
-const SHARES: f64 = 0.02;
-
-/// Runs the checks one by one, and gives each one's name and outcome.
+/// Holds each group of operations against the CPU's, and gives each group's name and outcome.
+/// [`selftest`](crate::selftest) adds whole fits.
 pub fn check<B: Backend>(backend: &B) -> impl Iterator<Item = (&'static str, Result<()>)> {
     let cpu = Cpu::new(&());
     let checks = checks::<B>().into_iter().zip(checks::<Cpu>());
@@ -35,18 +35,17 @@ pub fn check<B: Backend>(backend: &B) -> impl Iterator<Item = (&'static str, Res
 
 type Check<B> = fn(&B) -> Result<Observed>;
 
-fn checks<B: Backend>() -> [(&'static str, Check<B>); 6] {
+fn checks<B: Backend>() -> [(&'static str, Check<B>); 5] {
     [
         ("blocks", blocks),
         ("products", products),
         ("sweeps", sweeps),
         ("triples", triples),
         ("moves", moves),
-        ("fits", fits),
     ]
 }
 
-fn compare(found: Observed, expected: Observed) -> Result<()> {
+pub(crate) fn compare(found: Observed, expected: Observed) -> Result<()> {
     for ((name, found, tolerance), (_, expected, _)) in found.into_iter().zip(expected) {
         let cause = if found.shape() == expected.shape() {
             let gap = (&found - &expected).norm_l1() / expected.norm_l1().max(1e-9);
@@ -57,7 +56,7 @@ fn compare(found: Observed, expected: Observed) -> Result<()> {
         } else {
             format!("is {:?}, and the CPU's is {:?}", found.shape(), expected.shape())
         };
-        return Err(Error::Backend(format!("{name} {cause}")));
+        return Err(Error::Backend(format!("{name} {cause}").into()));
     }
     Ok(())
 }
@@ -74,13 +73,35 @@ pub(super) fn network(kind: Kind, nodes: usize, seed: u64) -> Network {
         };
         let ([first, second, third], weight) =
             ([0, 1, 2].map(|end| id(end).to_string()), 0.5 + draw.uniform(3));
-        let added = match kind {
-            Kind::Folksonomy => builder.add_triple(&first, &second, &third, weight),
-            _ => builder.add_edge(&first, &second, weight),
+        let added = match kind.schema().has_triples() {
+            true => builder.add_triple(&first, &second, &third, weight),
+            false => builder.add_edge(&first, &second, weight),
         };
         added.expect("the weight is in range");
     }
     builder.build().expect("the first edge is no self-loop")
+}
+
+/// That of `network`, with its heavier weights damped, and in a folksonomy with its first user capped.
+pub(super) fn outline(network: &Network) -> Outline {
+    let users = network.schema().users.map_or(0, |side| network.ids()[side].len());
+    let cap = DegreeCap {
+        capped: (0..users.min(1) as u32).collect(),
+        factors: (0..users).map(|user| if user == 0 { 0.5 } else { 1.0 }).collect(),
+    };
+    let scale = Some(WeightScale { knee: 2.0, typical: 0.5 });
+    Outline {
+        kind: network.kind(),
+        types: network.types(),
+        edges: network.edge_count(),
+        scale,
+        cap,
+    }
+}
+
+fn load<B: Backend>(backend: &B, network: &Network) -> Result<(B::Network, B::Sparse, Outline)> {
+    let outline = outline(network);
+    backend.load(network, &outline).map(|(loaded, adjacency)| (loaded, adjacency, outline))
 }
 
 /// Rules with unequal sizes and priors, and with links `across` if asked.
@@ -88,14 +109,19 @@ pub(super) fn rules(kind: Kind, k: usize, across: bool) -> SweepRules {
     let partners = |step: usize| {
         (0..k).map(|c| vec![(((c + step) % k) as u32, 0.75), (c as u32, 0.25)]).collect()
     };
-    let directions =
-        if kind == Kind::Directed { vec![partners(1), partners(k - 1)] } else { vec![partners(1)] };
+    let directions = if kind.schema().is_directed {
+        vec![partners(1), partners(k - 1)]
+    } else {
+        vec![partners(1)]
+    };
     SweepRules {
         priors: [0.4, 1.3, 0.8][..kind.types().len()].to_vec(),
         background: 0.15,
         sizes: (1..=k).map(|c| 2.0 * c as f32 / (k * (k + 1)) as f32).collect(),
         discount: 0.1,
-        links: across.then(|| Links { partners: directions, echo: vec![0.6; k] }),
+        least_discounts: 1.5,
+        resting: Vec::new(),
+        links: across.then(|| Links { partners: directions, own_contribution: vec![0.6; k] }),
     }
 }
 
@@ -115,7 +141,7 @@ fn column<T: Copy + Into<f64>>(values: &[T]) -> Mat<f64> {
     Mat::from_fn(values.len(), 1, |i, _| values[i].into())
 }
 
-fn dense(shares: &Shares) -> Mat<f64> {
+pub(crate) fn dense<Unit>(shares: &SparseRows<Unit>) -> Mat<f64> {
     let mut dense = Mat::zeros(shares.node_count(), shares.k());
     for (node, row) in shares.rows().enumerate() {
         row.iter().for_each(|&(community, share)| dense[(node, community as usize)] = share.into());
@@ -124,17 +150,23 @@ fn dense(shares: &Shares) -> Mat<f64> {
 }
 
 fn whole<B: Backend>(backend: &B, block: &B::Block) -> Result<Mat<f64>> {
-    backend.gather(block, &Vec::from_iter(0..backend.shape(block).0))
+    backend.gather(block, &Vec::from_iter(0..block.shape().0))
 }
 
 /// A sparse matrix shows in its product with a random block.
 fn probed<B: Backend>(backend: &B, matrix: &B::Sparse) -> Result<Mat<f64>> {
-    let probe = backend.random(backend.sparse_shape(matrix).1, 3, key(8))?;
+    let probe = backend.random(matrix.shape().1, 3, key(8))?;
     whole(backend, &backend.times(matrix, &probe)?)
 }
 
-fn start<B: Backend>(backend: &B, network: &B::Network, k: usize, floor: f32) -> Result<B::Counts> {
-    let types = backend.outline(network).types;
+fn start<B: Backend>(
+    backend: &B,
+    network: &B::Network,
+    outline: &Outline,
+    k: usize,
+    floor: f32,
+) -> Result<B::Counts> {
+    let types = &outline.types;
     let scores = types.iter().zip(0..).map(|(nodes, side)| {
         // A bipartite graph's right side starts with none.
         (types.len() != 2 || side == 0)
@@ -157,7 +189,7 @@ fn blocks<B: Backend>(backend: &B) -> Result<Observed> {
         let views = (0..3)
             .map(|seed| backend.random(rows, columns, key(seed)))
             .collect::<Result<Vec<_>>>()?;
-        let weights = crate::whiten::column(backend, &ramp(rows))?;
+        let weights = backend.column(&ramp(rows))?;
         see("gather", backend.gather(&views[0], &[rows - 1, 0, rows / 2, 0])?);
         see("cross", backend.cross(&views[0], &weights)?);
         see("gram", backend.gram(&views[0], None)?);
@@ -174,7 +206,7 @@ fn blocks<B: Backend>(backend: &B) -> Result<Observed> {
             Sampling { count: rows / 4 + 1, damp: true, key: key(4) },
         )?;
         see("sample", whole(backend, &sample)?);
-        let drawn = 0..backend.shape(&sample).0;
+        let drawn = 0..sample.shape().0;
         see("one view", backend.contract(&[sample], drawn, small(columns, columns).as_ref())?);
     }
     Ok(observed)
@@ -187,15 +219,13 @@ fn products<B: Backend>(backend: &B) -> Result<Observed> {
     {
         let mut see =
             |name: &str, found| observed.push((format!("{name} of a {kind:?}"), found, ROUNDING));
-        let network = backend.load(&network(kind, nodes, 1), &Options::new(2))?;
-        let adjacency = backend.adjacency(&network);
-        let (height, width) = backend.sparse_shape(adjacency);
-        see("components", column(&backend.components(&network)?));
+        let (network, ref adjacency, _) = load(backend, &network(kind, nodes, 1))?;
+        let (height, width) = adjacency.shape();
+        see("components", column(&backend.pieces(&network, None)?));
         let scaled = backend.scale(adjacency, &ramp(height), &ramp(width + 1)[1..])?;
-        for power in 0..3 {
+        for power in [1, 2, 4] {
             see("row sums", column(&backend.row_sums(&scaled, power)?));
         }
-        see("column sums", column(&backend.column_sums(&scaled)?));
         see("transpose", probed(backend, &backend.transpose(&scaled)?)?);
         see("shuffle", probed(backend, &backend.shuffle(&scaled, key(1))?)?);
         let (rows, leaves) = (
@@ -212,7 +242,7 @@ fn products<B: Backend>(backend: &B) -> Result<Observed> {
             &scaled,
             &x,
             &mut out,
-            Blend { scale: 2.0, keep: -1.0, diagonal: Some(&diagonal), rough: false },
+            Factors { alpha: 2.0, beta: -1.0, diagonal: Some(&diagonal), rough: false },
         )?;
         see("blended product", whole(backend, &out)?);
     }
@@ -229,13 +259,17 @@ fn sweeps<B: Backend>(backend: &B) -> Result<Observed> {
         let mut see = |name: &str, found| {
             observed.push((format!("{name} of a {kind:?} with k = {k}"), found, 1e-3))
         };
-        let network = backend.load(&network(kind, nodes, 3), &Options::new(2))?;
-        let first = start(backend, &network, k, floor)?;
-        let (mut counts, mut memory) =
-            (backend.copy_counts(&first)?, backend.edge_memory(&network)?);
-        for across in [false, kind.types().len() == 1, false] {
-            let tally =
-                backend.sweep(&network, &mut counts, &mut memory, &rules(kind, k, across))?;
+        let (network, _, outline) = load(backend, &network(kind, nodes, 3))?;
+        let first = start(backend, &network, &outline, k, floor)?;
+        let mut counts = first.clone();
+        let mut memory = None;
+        let resting = (0..outline.nodes()).map(|node| node % 3 == 1).collect();
+        for rules in [
+            rules(kind, k, false),
+            rules(kind, k, kind.schema().has_one_type()),
+            SweepRules { resting, ..rules(kind, k, false) },
+        ] {
+            let tally = backend.sweep(&network, &mut counts, &mut memory, &rules)?;
             see(
                 "tally",
                 column(
@@ -247,14 +281,16 @@ fn sweeps<B: Backend>(backend: &B) -> Result<Observed> {
                     .concat(),
                 ),
             );
-            let (shares, explained) = backend.download(&counts)?;
-            see("sweep", dense(&shares));
+            let (swept, explained) = backend.download(&counts)?;
+            see("sweep", dense(&swept));
             see("explained weight", column(&explained));
         }
         see("totals", column(&backend.totals(&counts)?));
-        let (shares, weights) = backend.download(&first)?;
-        see("read-off", dense(&shares));
-        let members = backend.upload_counts(&shares, &weights, 3)?;
+        let first = backend.download(&first)?.0;
+        see("read-off", dense(&first));
+        let members = backend.upload_counts(outline.nodes(), k, &|node, row| {
+            row.extend(first.row(node).iter().take(3))
+        })?;
         for stride in [1, 3] {
             let mut table = Mat::zeros(k, k);
             for (c, d, weight) in backend.pair_weights(
@@ -285,14 +321,14 @@ fn triples<B: Backend>(backend: &B) -> Result<Observed> {
         let mut see = |name: &str, found| {
             observed.push((format!("{name} with k = {k}"), found, 10.0 * ROUNDING))
         };
-        let network = backend.load(&network(Kind::Folksonomy, nodes, 6), &Options::new(2))?;
-        see("marginals", probed(backend, &backend.marginals(&network)?)?);
-        see("pair stars", probed(backend, &backend.pair_stars(&network)?)?);
-        let types = backend.outline(&network).types;
+        let (network, _, Outline { types, .. }) =
+            load(backend, &network(Kind::Folksonomy, nodes, 6))?;
+        see("marginals", probed(backend, &backend.resource_stars(&network, Leaves::Marginals)?)?);
+        see("pair stars", probed(backend, &backend.resource_stars(&network, Leaves::Pairs)?)?);
         let [users, tags] =
             [0, 1].map(|end| backend.random(types[end].len(), side, key(end as u64)));
         let coefficients = backend.random(types[2].len(), k, key(3))?;
-        let weights = crate::whiten::column(backend, &ramp(types[2].len()))?;
+        let weights = backend.column(&ramp(types[2].len()))?;
         see("cores", backend.cores(&network, [&users?, &tags?], &coefficients, &weights)?);
         see(
             "singular values",
@@ -312,18 +348,18 @@ fn moves<B: Backend>(backend: &B) -> Result<Observed> {
         // Whole numbers leave no room for rounding.
         let mut see =
             |name: &str, found| observed.push((format!("{name} of a {kind:?}"), found, 0.0));
-        let network = backend.load(&network(kind, 700, 2), &Options::new(2))?;
-        let mut graph = backend.graph(&network, kind != Kind::Bipartite)?;
+        let (network, _, outline) = load(backend, &network(kind, 700, 2))?;
+        let mut graph = backend.graph(&network, (kind != Kind::Bipartite).then_some(1e4))?;
         for k in [90, 11, 1] {
             let nodes = graph.volumes().len();
             let labels = Vec::from_iter((0..nodes).map(|node| key(5).below(node, k) as u32));
             let mut partition = Partition { labels, k };
-            if nodes == backend.outline(&network).nodes() {
+            if nodes == outline.nodes() {
                 let communities =
                     partition.labels.iter().flat_map(|label| [label % 3, 3 + label]).collect();
                 let members =
                     Members { offsets: (0..=nodes).map(|node| 2 * node).collect(), communities };
-                see("pieces", column(&backend.pieces(&network, &members)?));
+                see("pieces", column(&backend.pieces(&network, Some(&members))?));
             }
             for first in 0..2 {
                 let volumes = partition.totals(|node| graph.volumes()[node]);
@@ -353,39 +389,4 @@ fn moves<B: Backend>(backend: &B) -> Result<Observed> {
         }
     }
     Ok(observed)
-}
-
-fn fits<B: Backend>(backend: &B) -> Result<Observed> {
-    let graph = |kind, shift| {
-        Mmsb { kind, shift, alpha0: 0.2, degree: 40.0, ..Mmsb::new(701, 4) }.sample(&())
-    };
-    let tags = || Mmsf { p: 0.3, ..Mmsf::new([61, 53, 203], 3) }.sample(&());
-    let solved = |k, solver| Options { solver: Some(solver), ..Options::new(k) };
-    let cases = [
-        ("a graph, with k chosen", graph(Kind::Graph, 0)?, Options::default()),
-        (
-            "a graph, from local moves",
-            graph(Kind::Graph, 0)?,
-            Options { start: Some(Start::Moves), ..Options::new(4) },
-        ),
-        ("a directed cycle, by power", graph(Kind::Directed, 1)?, solved(4, Solver::Power)),
-        ("a bipartite graph, by stgd", graph(Kind::Bipartite, 0)?, solved(4, Solver::Stgd)),
-        (
-            "a graph, as published",
-            graph(Kind::Graph, 0)?,
-            Options { method: Method::Paper, ..solved(4, Solver::Joint) },
-        ),
-        ("a folksonomy", tags()?, Options::new(3)),
-        (
-            "a folksonomy, as published",
-            tags()?,
-            Options { method: Method::Paper, ..solved(3, Solver::Joint) },
-        ),
-    ];
-    let fit = |(name, planted, options): (&str, crate::generate::Planted, Options)| {
-        let shares = dense(&fit_on(backend, &planted.network, &options, &())?.shares);
-        // Which nodes go together does not depend on the communities' numbers.
-        Ok((format!("the fit of {name}"), &shares * shares.transpose(), SHARES))
-    };
-    cases.into_iter().map(fit).collect()
 }

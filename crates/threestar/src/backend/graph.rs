@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use serde::{Deserialize, Serialize};
 
 use super::Key;
-use crate::Result;
+use crate::base::Result;
 
 /// A network as undirected pairs of nodes, or a contraction of one.
 ///
@@ -58,21 +58,4 @@ pub struct Move {
     pub gained: u32,
     /// And into its own.
     pub lost: u32,
-}
-
-/// The communities of which each node is a member, as compressed rows that ascend.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Members {
-    /// Where each node's row starts.
-    pub offsets: Vec<usize>,
-    /// The communities. A place in this list is a *membership*.
-    pub communities: Vec<u32>,
-}
-
-impl Members {
-    /// The memberships of `node`.
-    #[inline]
-    pub fn span(&self, node: usize) -> std::ops::Range<usize> {
-        self.offsets[node]..self.offsets[node + 1]
-    }
 }

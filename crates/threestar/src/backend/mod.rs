@@ -5,41 +5,48 @@
 //! itself handles only k x k matrices and a few numbers per node. Every operation can fail, and
 //! fails with [`Error::Cancelled`](crate::Error::Cancelled) when asked to stop.
 //!
-//! A back end's results must not depend on how it divides the work.
+//! A back end knows nothing of the method or the model. Its results must not depend on how it divides the work.
 
 pub mod cluster;
 pub mod conformance;
 pub mod cpu;
+mod derived;
 mod graph;
+mod outline;
 mod rules;
 mod sampling;
 
 use std::ops::Range;
 
 use faer::{Mat, MatRef};
-use serde::{Deserialize, Serialize};
 
-pub use crate::random::Key;
-pub use graph::{Graph, Members, Move, Round};
-pub use rules::{Cohesion, Links, MOST_COUNTS, ReadOff, SweepRules, SweepTally};
-
+pub use crate::base::Key;
+pub use crate::data::{Counts, DegreeCap, Degrees, Members};
+pub use derived::Algebra;
+pub use graph::{Graph, Move, Round};
+pub use outline::{Outline, Source};
+pub use rules::{
+    Cohesion, LEAST_LEFT, Links, MOST_COUNTS, PACKING_BIAS, ReadOff, SMALLEST_COUNT, SweepRules,
+    SweepTally,
+};
 pub use sampling::Sampling;
 
-use crate::{Kind, Network, Options, Result, Shares};
+use crate::base::Result;
+use crate::data::Network;
+
+/// A matrix that a back end holds.
+pub trait Shape {
+    /// Its numbers of rows and columns.
+    fn shape(&self) -> (usize, usize);
+}
 
 /// Tall dense blocks, with a row per node or leaf and about k columns.
 pub trait Blocks {
     /// A tall block of f32.
-    type Block;
+    type Block: Shape;
 
-    /// The block's numbers of rows and columns.
-    fn shape(&self, block: &Self::Block) -> (usize, usize);
-
-    /// A block of zeros.
-    fn zeros(&self, rows: usize, columns: usize) -> Result<Self::Block>;
-
-    /// A block of independent values of mean zero, each a function of `key`, row and column.
-    fn random(&self, rows: usize, columns: usize, key: Key) -> Result<Self::Block>;
+    /// A block of zeros; or, with a key, of independent values of mean zero, each a function of it, the row and the column.
+    fn block(&self, rows: usize, columns: usize, random: Option<Key>) -> Result<Self::Block>;
 
     /// A block with the given values.
     fn upload(&self, values: MatRef<f32>) -> Result<Self::Block>;
@@ -79,48 +86,37 @@ pub trait Blocks {
 }
 
 /// How [`Products::product`] combines its result with what `out` held:
-/// out = scale A x + (keep - scale diag(diagonal)) out.
+/// out = alpha A x + (beta - alpha diag(diagonal)) out.
 #[derive(Debug)]
-pub struct Blend<'a, Block> {
-    /// The factor on the new term.
-    pub scale: f32,
+pub struct Factors<'a, Block> {
+    /// The factor on the product.
+    pub alpha: f32,
     /// The factor on what `out` held.
-    pub keep: f32,
+    pub beta: f32,
     /// One column.
     pub diagonal: Option<&'a Block>,
     /// Whether x may be rounded to 8 significant bits, where that is quicker.
     pub rough: bool,
 }
 
-impl<Block> Blend<'_, Block> {
+impl<Block> Factors<'_, Block> {
     /// out = A x.
-    pub fn replace() -> Self {
-        Self { scale: 1.0, keep: 0.0, diagonal: None, rough: false }
-    }
-
-    /// out = A x, roughly.
-    pub fn roughly() -> Self {
-        Self { rough: true, ..Self::replace() }
-    }
+    pub const REPLACE: Self = Self { alpha: 1.0, beta: 0.0, diagonal: None, rough: false };
+    /// The same, roughly.
+    pub const ROUGH: Self = Self { rough: true, ..Self::REPLACE };
+    /// out += A x.
+    pub const ADD: Self = Self { beta: 1.0, ..Self::REPLACE };
 
     /// Whether what `out` held matters.
     pub fn reads_out(&self) -> bool {
-        self.keep != 0.0 || self.diagonal.is_some()
-    }
-
-    /// out += A x.
-    pub fn add() -> Self {
-        Self { keep: 1.0, ..Self::replace() }
+        self.beta != 0.0 || self.diagonal.is_some()
     }
 }
 
 /// Sparse matrices, and their products with blocks.
 pub trait Products: Blocks {
     /// A sparse matrix of f32.
-    type Sparse;
-
-    /// The matrix's numbers of rows and columns.
-    fn sparse_shape(&self, matrix: &Self::Sparse) -> (usize, usize);
+    type Sparse: Shape + Clone;
 
     /// The transpose.
     fn transpose(&self, matrix: &Self::Sparse) -> Result<Self::Sparse>;
@@ -135,114 +131,51 @@ pub trait Products: Blocks {
     /// The given rows and columns, none twice, in the given order.
     fn select(&self, matrix: &Self::Sparse, rows: &[u32], columns: &[u32]) -> Result<Self::Sparse>;
 
-    /// Each row's sum of entries, each raised to `power`; for 0, their number.
+    /// Each row's sum of entries, each raised to `power`.
     fn row_sums(&self, matrix: &Self::Sparse, power: i32) -> Result<Vec<f32>>;
 
-    /// Each column's sum of entries.
-    fn column_sums(&self, matrix: &Self::Sparse) -> Result<Vec<f32>> {
-        self.row_sums(&self.transpose(matrix)?, 1)
-    }
-
-    /// Blends A x into `out`.
+    /// Combines A x with `out`.
     fn product(
         &self,
         matrix: &Self::Sparse,
         x: &Self::Block,
         out: &mut Self::Block,
-        blend: Blend<Self::Block>,
+        factors: Factors<Self::Block>,
     ) -> Result<()>;
-
-    /// A x, as a new block.
-    fn times(&self, matrix: &Self::Sparse, x: &Self::Block) -> Result<Self::Block> {
-        let mut out = self.zeros(self.sparse_shape(matrix).0, self.shape(x).1)?;
-        self.product(matrix, x, &mut out, Blend::replace())?;
-        Ok(out)
-    }
 }
 
-/// What the host knows of a network that a back end holds.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Outline {
-    /// What an edge means.
-    pub kind: Kind,
-    /// The numbers of the nodes of each type.
-    pub types: Vec<Range<usize>>,
-    /// The number of edges.
-    pub edges: usize,
-    /// The users of a folksonomy who are so heavy that who they are says nothing about their triples.
-    pub muted: Vec<u32>,
-    /// Whether any edge counts for other than 1.
-    pub is_weighted: bool,
-}
-
-impl Outline {
-    /// That of `network`, before it is weighed.
-    fn of(network: &Network) -> Self {
-        let firsts = crate::threads::offsets(network.ids().iter().map(crate::Ids::len));
-        let types = firsts.windows(2).map(|ends| ends[0]..ends[1]).collect();
-        Self {
-            kind: network.kind(),
-            types,
-            edges: network.edge_count(),
-            muted: Vec::new(),
-            is_weighted: false,
-        }
-    }
-
-    /// The number of nodes.
-    pub fn nodes(&self) -> usize {
-        self.types[self.types.len() - 1].end
-    }
-
-    /// The number of columns of the adjacency.
-    pub fn leaves(&self) -> usize {
-        self.nodes() * if self.kind == Kind::Directed { 2 } else { 1 }
-    }
-
-    /// The sum of the nodes' `weights`, if the network has any and they are wanted.
-    fn total_weight(
-        &self,
-        are_wanted: bool,
-        weights: impl FnOnce() -> Result<Vec<f32>>,
-    ) -> Result<Option<f64>> {
-        (self.is_weighted && are_wanted)
-            .then(|| Ok(weights()?.into_iter().map(f64::from).sum()))
-            .transpose()
-    }
-}
-
-/// Networks, with their weights already in units of a typical edge.
+/// Networks, with their weights in numbers of observations.
 pub trait Networks: Products {
     /// A network.
     type Network;
     /// Its nodes and the pairs that its edges make, for local moves.
     type Graph: Graph;
 
-    /// Takes `network` in. The default method also tames a folksonomy's heaviest users.
-    fn load(&self, network: &Network, options: &Options) -> Result<Self::Network>;
+    /// The number of processes among which the edges and the blocks are divided.
+    fn shards(&self) -> usize {
+        1
+    }
 
-    /// The network's kind and size.
-    fn outline(&self, network: &Self::Network) -> Outline;
-
-    /// A row for each node and a column for each leaf. The leaves are the nodes; in a directed
+    /// Takes `network` in, weighed as `outline` says, and also gives its adjacency.
+    ///
+    /// That has a row for each node and a column for each leaf. The leaves are the nodes; in a directed
     /// graph, the nodes as targets and then the nodes again as sources. A triple is an entry
     /// at each of its ends, in the column of one of the others.
-    fn adjacency<'n>(&self, network: &'n Self::Network) -> &'n Self::Sparse;
+    fn load(&self, network: &Network, outline: &Outline) -> Result<(Self::Network, Self::Sparse)>;
 
-    /// For each node, the lowest-numbered node in its connected component.
-    fn components(&self, network: &Self::Network) -> Result<Vec<u32>>;
+    /// For each of the `members`' memberships, the first that it is connected to through members of its
+    /// community. Without `members`, for each node the first in its connected component.
+    fn pieces(&self, network: &Self::Network, members: Option<&Members>) -> Result<Vec<u32>>;
 
-    /// For each of the `members`' memberships, the first that it is connected to through members of its community.
-    fn pieces(&self, network: &Self::Network, members: &Members) -> Result<Vec<u32>>;
-
-    /// The network without direction, and with each triple as its three pairs. Unless `is_weighted`, each edge counts as 1.
-    fn graph(&self, network: &Self::Network, is_weighted: bool) -> Result<Self::Graph>;
+    /// The network without direction, and with each triple as its three pairs. `total` is the weight at all
+    /// ends of its edges; without it, each edge counts as 1.
+    fn graph(&self, network: &Self::Network, total: Option<f64>) -> Result<Self::Graph>;
 }
 
-/// Sparse shares, and the refinement's passes over the edges.
+/// Sparse counts, and the refinement's passes over the edges.
 pub trait Sweeps: Networks {
-    /// For each node, how much of its edges' weight each of a few communities explains.
-    type Counts;
+    /// For each node, how much of its edges' weight each of a few communities explains. A clone is cheap.
+    type Counts: Clone;
     /// What each edge last added to its ends' counts, so that it can leave itself out.
     type EdgeMemory;
 
@@ -255,16 +188,13 @@ pub trait Sweeps: Networks {
         rule: ReadOff,
     ) -> Result<Self::Counts>;
 
-    /// The memory of edges that have added nothing yet.
-    fn edge_memory(&self, network: &Self::Network) -> Result<Self::EdgeMemory>;
-
     /// Shares every edge among the communities, given its ends' `counts` without itself, and
-    /// replaces the counts by the sums of those shares.
+    /// replaces the counts by the sums of those shares. Before the first sweep there is no `memory`.
     fn sweep(
         &self,
         network: &Self::Network,
         counts: &mut Self::Counts,
-        memory: &mut Self::EdgeMemory,
+        memory: &mut Option<Self::EdgeMemory>,
         rules: &SweepRules,
     ) -> Result<SweepTally>;
 
@@ -286,27 +216,33 @@ pub trait Sweeps: Networks {
     /// Measures each community, given its `members`' shares. An end of a triple looks at the end in the adjacency's column.
     fn cohesion(&self, network: &Self::Network, members: &Self::Counts) -> Result<Vec<Cohesion>>;
 
-    /// A copy.
-    fn copy_counts(&self, counts: &Self::Counts) -> Result<Self::Counts>;
-
-    /// Counts that divide each node's weight by its shares, of which the `most` largest are kept.
-    fn upload_counts(&self, shares: &Shares, weights: &[f32], most: usize) -> Result<Self::Counts>;
+    /// Counts in `k` communities, which `fill` lists for each of so many `nodes`.
+    fn upload_counts(&self, nodes: usize, k: usize, fill: &RowFiller) -> Result<Self::Counts>;
 
     /// The counts on the host, with the weight that they explain at each node.
-    fn download(&self, counts: &Self::Counts) -> Result<(Shares, Vec<f32>)>;
+    fn download(&self, counts: &Self::Counts) -> Result<(Counts, Vec<f32>)>;
 }
+
+/// Lists a node's (community, count), with each community once at most.
+pub type RowFiller<'a> = dyn Fn(usize, &mut Vec<(u32, f32)>) + Sync + 'a;
 
 /// The most columns of the bases of a core. Wider ones are projected at random on to this many
 /// directions, which keeps rank one exactly and other singular values roughly.
 pub const WIDEST_CORE: usize = 32;
 
+/// What the leaves of a resource's star are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Leaves {
+    /// Each user, and then each tag.
+    Marginals,
+    /// Each (user, tag) pair that occurs.
+    Pairs,
+}
+
 /// A folksonomy's resources.
 pub trait Triples: Networks {
-    /// A row for each resource, with its weight at each user and then at each tag.
-    fn marginals(&self, network: &Self::Network) -> Result<Self::Sparse>;
-
-    /// A row for each resource, and a column for each (user, tag) pair that occurs.
-    fn pair_stars(&self, network: &Self::Network) -> Result<Self::Sparse>;
+    /// A row for each resource, with its weight at each of the `leaves`.
+    fn resource_stars(&self, network: &Self::Network, leaves: Leaves) -> Result<Self::Sparse>;
 
     /// A resource's core is U' G T, for its user-by-tag matrix G and two `bases` of one width.
     /// Column j of the result is the sum of the flattened cores, each times its weight and its jth coefficient.

@@ -1,8 +1,17 @@
-//! The small values that cross the seam during refinement.
+//! The values that cross the seam during refinement, and the constants that all back ends share.
 
 /// A sweep reads a node with more counts than this as having none. Such a hub says little about any
 /// one of its edges, and each of them would have to read all its counts.
 pub const MOST_COUNTS: usize = 128;
+
+/// A smaller count is dropped. Counts that fade, sweep after sweep, would otherwise become slow subnormals.
+pub const SMALLEST_COUNT: f32 = 1e-15;
+
+/// An edge remembers its shares in 16 bits. That rounds down twice, by 0.3% each time on average, which this factor undoes.
+pub const PACKING_BIAS: f32 = 1.006;
+
+/// In [`pair_weights`](super::Sweeps::pair_weights), leaving an edge out leaves at least this fraction of a count.
+pub const LEAST_LEFT: f32 = 1e-3;
 
 /// How a row of scores becomes counts that sum to the node's weight.
 #[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
@@ -19,8 +28,8 @@ pub struct Links {
     /// For each direction of leaf and each community of a neighbour: the communities that it
     /// links to the node from, and the fraction of its links that each takes.
     pub partners: Vec<Vec<Vec<(u32, f32)>>>,
-    /// For each community: how much of an edge's share in it comes back through `partners`.
-    pub echo: Vec<f32>,
+    /// For each community: the fraction of an edge's own contribution that is in its neighbour's message.
+    pub own_contribution: Vec<f32>,
 }
 
 /// The model under which a sweep shares out the edges.
@@ -31,7 +40,7 @@ pub struct Links {
 /// `p q + (A + p)(B + q) background / (1 - background)`, and says nothing about either end.
 ///
 /// A triple's other two ends act as one, whose b is what they would give c as an edge of their own,
-/// whose q is the product of their priors, and whose B + q is the product of theirs. A muted user
+/// whose q is the product of their priors, and whose B + q is the product of theirs. A capped user
 /// has no counts as another end.
 #[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct SweepRules {
@@ -43,9 +52,22 @@ pub struct SweepRules {
     pub sizes: Vec<f32>,
     /// Taken off every new count, in proportion where a node's largest is below 1.
     pub discount: f32,
-
-    /// If present, b is the neighbour's counts carried through these links.
+    /// A count is kept only if it exceeds this many discounts.
+    pub least_discounts: f32,
+    /// If present, a neighbour's *message* b is its counts carried through these links.
     pub links: Option<Links>,
+    /// For each node, whether its counts stay as they are and its edges out of the tally. It is empty if none rests.
+    pub resting: Vec<bool>,
+}
+
+impl SweepRules {
+    /// For each community: one over its size, and [`Links::own_contribution`].
+    pub fn factors(&self) -> impl Iterator<Item = [f32; 2]> {
+        let own = |community: usize| {
+            self.links.as_ref().map_or(1.0, |links| links.own_contribution[community])
+        };
+        self.sizes.iter().enumerate().map(move |(community, size)| [1.0 / size, own(community)])
+    }
 }
 
 /// Weighted sums over both ends of every edge, from which the next rules are learned.

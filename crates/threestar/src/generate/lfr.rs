@@ -9,9 +9,8 @@ use rand::{Rng, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 use super::{MOST_EDGES, Planted};
-use crate::error::require;
-use crate::random::Key;
-use crate::{Kind, NetworkBuilder, Observer, Result, Shares};
+use crate::base::{Key, Observer, Result, require};
+use crate::data::{Kind, NetworkBuilder, Shares};
 
 /// How often a seat or an edge is drawn again, before it is given up.
 const TRIES: usize = 50;
@@ -98,8 +97,12 @@ impl Lfr {
     }
 
     /// Draws the graph. The few edges that could only be loops or repeats are left out.
+    ///
+    /// # Errors
+    /// If a setting is out of range, memory is short, or the observer asks to stop.
     pub fn sample(&self, observer: &dyn Observer) -> Result<Planted> {
         self.check()?;
+        super::require_memory_to_draw(self.nodes, self.nodes as f64 * self.degree / 2.0)?;
         let random = &mut SmallRng::seed_from_u64(Key::new(self.seed, "lfr").bits(0));
         let law = self.degree_law()?;
         let degrees =

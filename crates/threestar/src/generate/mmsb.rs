@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::population::{Mixing, Population, Urn, alias};
-use super::{MOST_EDGES, Planted};
-use crate::error::require;
-use crate::{Kind, Observer, Result, Shares};
+use super::{MOST_EDGES, Planted, require_memory_to_draw};
+use crate::base::{Observer, Result, require};
+use crate::data::{Kind, Shares};
 
 /// The settings of a planted network.
 ///
@@ -72,8 +72,12 @@ impl Mmsb {
     }
 
     /// Draws the network, in time that grows with the edges and with nodes times k.
+    ///
+    /// # Errors
+    /// If a setting is out of range, memory is short, or the observer asks to stop.
     pub fn sample(&self, observer: &dyn Observer) -> Result<Planted> {
         self.check()?;
+        require_memory_to_draw(self.population().counts.iter().sum(), self.edge_count())?;
         let truth = self.population().shares(observer)?;
         let mut edges = self.draw_edges(&truth, observer)?;
         edges.par_sort_unstable();
@@ -91,7 +95,7 @@ impl Mmsb {
 
     fn check(&self) -> Result<()> {
         self.population().check()?;
-        require(self.kind != Kind::Folksonomy, "this model makes graphs, not folksonomies")?;
+        require(!self.kind.schema().has_triples(), "this model makes graphs, not folksonomies")?;
         require(
             (1.0..=MOST_EDGES).contains(&self.edge_count()),
             "the degree must give from 1 to 1000000000 edges",
@@ -100,21 +104,24 @@ impl Mmsb {
 
         require(self.shift < self.k, "shift must be below k")?;
         require(
-            self.right_nodes.is_none() || self.kind == Kind::Bipartite,
+            self.right_nodes.is_none() || self.has_sides(),
             "only a bipartite graph has right nodes",
         )
     }
 
+    fn has_sides(&self) -> bool {
+        !self.kind.schema().has_one_type()
+    }
+
     fn population(&self) -> Population {
-        let sides = if self.kind == Kind::Bipartite { 2 } else { 1 };
+        let sides = if self.has_sides() { 2 } else { 1 };
         let counts = [self.nodes, self.right_nodes.unwrap_or(self.nodes)][..sides].to_vec();
         let Self { k, alpha0, tail, skew, seed, .. } = *self;
         Population { counts, k, pure: 0.0, mixing: Mixing::Dirichlet, alpha0, tail, skew, seed }
     }
 
     fn edge_count(&self) -> f64 {
-        (self.nodes as f64 * self.degree / if self.kind == Kind::Bipartite { 1.0 } else { 2.0 })
-            .round()
+        (self.nodes as f64 * self.degree / if self.has_sides() { 1.0 } else { 2.0 }).round()
     }
 
     /// Edges as ids, with an undirected edge's lower end first.
@@ -125,7 +132,7 @@ impl Mmsb {
             columns.par_iter().map(|column| population.urn(column, nodes.clone())).collect()
         };
         let sources = ends(0..self.nodes as u32)?;
-        let right = (self.kind == Kind::Bipartite)
+        let right = (self.has_sides())
             .then(|| ends(self.nodes as u32..truth.node_count() as u32))
             .transpose()?;
         let (targets, community) = (right.as_ref().unwrap_or(&sources), alias(truth.totals())?);
@@ -144,7 +151,11 @@ impl Mmsb {
                     (from + self.shift) % self.k
                 };
                 let [from, to] = [&sources[from], &targets[to]].map(|urn| urn.draw(&mut random));
-                if self.kind == Kind::Graph { (from.min(to), from.max(to)) } else { (from, to) }
+                if self.kind.schema().is_undirected() {
+                    (from.min(to), from.max(to))
+                } else {
+                    (from, to)
+                }
             })
         });
         let edges = edges.collect();

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::population::{Mixing, Population, Urn};
 use super::{MOST_EDGES, Planted};
-use crate::error::require;
-use crate::{Kind, Observer, Result, Shares};
+use crate::base::{Observer, Result, require};
+use crate::data::{Kind, Shares};
 
 /// No triple is likelier than this, which bounds the draws that are thrown away.
 const LIKELIEST: f64 = 0.999;
@@ -88,6 +88,9 @@ impl Mmsf {
     }
 
     /// Draws the folksonomy, in time that grows with its triples and with nodes times k.
+    ///
+    /// # Errors
+    /// If a setting is out of range, memory is short, or the observer asks to stop.
     pub fn sample(&self, observer: &dyn Observer) -> Result<Planted> {
         let Self { k, pure, mixing, tail, skew, seed, .. } = *self;
         let alpha0 = self.alpha0.unwrap_or(0.3 * k as f64);
@@ -117,6 +120,7 @@ impl Mmsf {
             .map(|context| context.1)
             .sum();
         require(expected <= MOST_EDGES, "these settings give more than 1000000000 triples")?;
+        super::require_memory_to_draw(truth.node_count(), 2.0 * expected)?;
         let drawn = resources
             .into_par_iter()
             .map(|resource| observer.proceed().map(|()| self.draw(&users, &tags, resource)));

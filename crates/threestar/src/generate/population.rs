@@ -8,10 +8,8 @@ use rand_distr::weighted::WeightedAliasIndex;
 use rand_distr::{Distribution, Gamma};
 use serde::{Deserialize, Serialize};
 
-use crate::error::require;
-use crate::random::Key;
-use crate::shares::normalise;
-use crate::{Error, Kind, NetworkBuilder, Observer, Result, Shares};
+use crate::base::{Error, Key, Observer, Result, require};
+use crate::data::{Kind, NetworkBuilder, Shares, normalise};
 
 /// Smaller shares are set to zero, before any edge is drawn.
 const LEAST_SHARE: f32 = 1e-3;

@@ -1,14 +1,11 @@
 //! Opening one community.
 
-use crate::backend::Networks;
 use crate::backend::cpu::Cpu;
-use crate::flat::Site;
-use crate::model::level;
-use crate::shares::add_repeats;
-use crate::{
-    Error, Hierarchy, Model, ModelParts, Network, Observer, Options, Rate, Result, Shares, Stage,
-    UNANIMOUS, fit,
-};
+use crate::base::{Error, Observer, Result, Stage, require_option};
+use crate::data::{Memberships, Network, Shares, add_repeats};
+use crate::jobs::fit;
+use crate::method::{Hierarchy, Options, UNANIMOUS};
+use crate::model::{Model, Rate};
 
 /// The fit of one community's members.
 struct Parts {
@@ -23,7 +20,10 @@ impl Model {
     /// The model with the finer parts of `community` in its place: `k` of them, or as many as its edges show.
     ///
     /// The largest part takes its number, and the others follow the last community. All other communities keep
-    /// their numbers, their shares and their members. `network` must be the one that was fitted.
+    /// their numbers, their shares and their members.
+    ///
+    /// # Errors
+    /// If `network` is not the one that was fitted, or the community does not exist or has no such parts; and as [`fit`].
     pub fn split(
         &self,
         community: usize,
@@ -31,8 +31,9 @@ impl Model {
         network: &Network,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        self.require_fitted_to(network)?;
-        crate::error::require(k.is_none_or(|k| k > 1), "k must be at least 2")?;
+        require_option(k.is_none_or(|k| k > 1), "k", "must be at least 2")?;
+        let cpu = Cpu::new(observer);
+        let context = self.context_on(&cpu, network, observer)?;
         let parts = self.parts_of(community, k, network, observer)?;
 
         observer.stage(Stage::Describe);
@@ -67,46 +68,32 @@ impl Model {
             }
         }
 
-        let others = self
-            .connectivity
-            .iter()
-            .filter(|rate| rate.source != community && rate.target != community);
+        let numbers = Vec::from_iter(
+            (0..self.k() as u32).map(|own| Some(own).filter(|&own| own != community)),
+        );
+        let hierarchy = Hierarchy::above(count, context.merger(&shares)?);
+        let options =
+            Options { k: self.options.k.map(|_| count), holdout: None, ..self.options.clone() };
+        let memberships = Memberships { shares, least: least_shares };
+        let mut model = self.with_level(
+            Some(&context),
+            memberships,
+            stabilities,
+            &numbers,
+            hierarchy,
+            &options,
+        )?;
         let number = |part: u32| parts.numbers[part as usize];
         let among = parts.model.connectivity.iter().map(|rate| Rate {
             source: number(rate.source),
             target: number(rate.target),
             ..*rate
         });
-        let mut connectivity = Vec::from_iter(others.copied().chain(among));
-        connectivity.sort_by_key(|rate| (rate.side, rate.source, rate.target));
-
-        let cpu = Cpu::new(observer);
-        let loaded = cpu.load(network, &self.options)?;
-        let site = Site::new(&cpu, &loaded)?;
-        let mut model = Self(ModelParts {
-            communities: level::measure(
-                &shares,
-                &least_shares,
-                stabilities.into_iter(),
-                Some(&site),
-            )?,
-            hierarchy: Hierarchy::above(count, site.merger(&shares)?),
-            options: Options {
-                k: self.options.k.map(|_| count),
-                holdout: None,
-                ..self.options.clone()
-            },
-            holdout: None,
-            shares,
-            least_shares,
-            agreement,
-            connectivity,
-            ..self.0.clone()
-        });
-        let finest = model.finest();
-        model.0.levels.offered.retain(|offer| offer.k <= finest);
+        model.0.connectivity.extend(among);
+        model.0.connectivity.sort_by_key(|rate| (rate.side, rate.source, rate.target));
+        model.0.agreement = agreement;
         model.0.levels.beats_chance &= parts.model.levels.beats_chance || k.is_some();
-        Ok(model)
+        Ok(model.with_reachable_offers())
     }
 
     fn parts_of(

@@ -17,14 +17,13 @@ mod overlap;
 mod pairing;
 mod sets;
 
-use faer::Mat;
 use serde::Serialize;
 
+use overlap::Overlap;
 pub use pairing::{Pair, Significance};
 
-use crate::shares::normalise;
-use crate::small::best_pairing;
-use crate::{Error, MEMBER_THRESHOLD, Result, Shares};
+use crate::base::{Error, Result, best_assignment, require};
+use crate::data::{MEMBER_THRESHOLD, Shares, normalise};
 
 /// Communities over a numbered set of nodes.
 #[derive(Debug, Clone, PartialEq)]
@@ -61,6 +60,7 @@ impl Cover {
 
 /// How well found communities match the true ones.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Evaluation {
     /// Overlapping normalised mutual information, over the larger entropy (McDaid, Greene and
     /// Hurley, 2011). 1 is a perfect match.
@@ -80,7 +80,10 @@ pub struct Evaluation {
     pub pairs: Vec<Pair>,
 }
 
-/// Scores `found` against `truth`. Both must number the same nodes alike.
+/// Scores `found` against `truth`.
+///
+/// # Errors
+/// If the two do not number the same nodes alike, the truth is empty, or the level of significance is not below 0.5.
 pub fn evaluate(found: &Cover, truth: &Cover, significance: Significance) -> Result<Evaluation> {
     let nodes = truth.shares.node_count();
     let agree = |cover: &Cover| {
@@ -92,7 +95,7 @@ pub fn evaluate(found: &Cover, truth: &Cover, significance: Significance) -> Res
             "the covers differ in their numbers of nodes or communities".into(),
         ));
     }
-    crate::error::require(
+    require(
         significance.level > 0.0 && significance.level < 0.5,
         "the p-value must be above 0 and below 0.5",
     )?;
@@ -105,11 +108,14 @@ pub fn evaluate(found: &Cover, truth: &Cover, significance: Significance) -> Res
     let (onmi, f1) = sets::onmi_and_f1(&found.members, &truth.members);
     let overlaps = overlap::overlaps(&truth.shares, &found.shares);
     let error = (found.has_shares && truth.has_shares).then(|| {
-        let mut common = Mat::zeros(truth.shares.k(), found.shares.k());
-        for (true_one, row) in overlaps.iter().enumerate() {
-            row.iter().for_each(|overlap| common[(true_one, overlap.other)] = overlap.common);
-        }
-        let placed: f64 = best_pairing(common.as_ref()).into_iter().map(|pair| common[pair]).sum();
+        let common =
+            |row: &Vec<Overlap>| Vec::from_iter(row.iter().map(|own| (own.other, own.common)));
+        let common = Vec::from_iter(overlaps.iter().map(common));
+        let paired = common.iter().zip(best_assignment(&common, found.shares.k()));
+        let placed: f64 = paired
+            .filter_map(|(row, other)| row.iter().find(|own| Some(own.0) == other))
+            .map(|own| own.1)
+            .sum();
         (1.0 - placed / true_totals.iter().sum::<f64>()).max(0.0)
     });
     let pairs = pairing::significant_pairs(&found.shares, &truth.shares, &overlaps, significance);

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::Shares;
+use crate::data::Shares;
 
 /// Sums over the nodes that two communities share.
 #[derive(Debug, Clone, Copy, Default)]

@@ -4,7 +4,7 @@ use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::overlap::Overlap;
-use crate::Shares;
+use crate::data::Shares;
 
 /// When a found and a true community pair up.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,9 +1,11 @@
 //! Scores of communities as plain sets.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use super::overlap::overlaps;
-use crate::Shares;
+use crate::data::Shares;
 
 /// One cover's communities, each against its best match in the other.
 struct Matches {
@@ -33,17 +35,26 @@ fn best_matches(own: &Shares, other: &Shares) -> Option<Matches> {
     let sizes = |cover: &Shares| cover.columns().iter().map(Vec::len).collect::<Vec<_>>();
     let other_sizes = sizes(other);
 
+    // Communities that share no node differ only in size, so each size is tried once.
+    let mut counts = BTreeMap::<usize, usize>::new();
+    for &size in &other_sizes {
+        *counts.entry(size).or_default() += 1;
+    }
+
     let communities =
         sizes(own).into_par_iter().zip(overlaps(own, other)).filter(|community| community.0 > 0);
     let each = communities.map(|(size, overlaps)| {
-        let mut shared = vec![0; other_sizes.len()];
-        overlaps.iter().for_each(|overlap| shared[overlap.other] = overlap.nodes);
+        let mut met =
+            Vec::from_iter(overlaps.iter().map(|own| (other_sizes[own.other], own.nodes)));
+        met.sort_unstable();
+        let below = |size: usize| met.partition_point(|own| own.0 < size);
+        let apart = counts.iter().filter(|&(&size, &count)| below(size + 1) - below(size) < count);
         let entropy = h[size] + h[n - size];
         let mut best = Matches { f1: 0.0, entropy, unexplained: entropy };
-        for (&other_size, both) in other_sizes.iter().zip(shared) {
+        for (other_size, both) in apart.map(|(&size, _)| (size, 0)).chain(met.iter().copied()) {
             best.f1 = best.f1.max(2.0 * both as f64 / (size + other_size) as f64);
-            let (agree, differ) =
-                (h[both] + h[n + both - size - other_size], h[size - both] + h[other_size - both]);
+            let agree = h[both] + h[n + both - size - other_size];
+            let differ = h[size - both] + h[other_size - both];
             // A complement predicts a set perfectly too, and must not count as a match.
             if agree >= differ {
                 best.unexplained =

@@ -2,48 +2,36 @@
 
 use rayon::prelude::*;
 
-use crate::Shares;
-
-/// A share this large beside the node's largest is a tie, whatever chance would give. Half as many edges
-/// come to about this, once small counts are doubted.
-pub(crate) const LIKE_THE_MAIN: f32 = 0.4;
-
-/// A weaker tie must save this many times what it takes to name its community. Any one edge to a small
-/// community is unlikely, and so are two, since a node's neighbours know each other.
-const NAMINGS: f32 = 2.0;
+use crate::data::{Shares, fractions};
+use crate::method::tuning;
 
 /// For each node, the least share that makes it a member: the `threshold` if there is one, and otherwise that
 /// of its weakest real tie.
 ///
 /// A tie is real if it is about as strong as the node's main one, or if the node has so many more edges there than
-/// chance would give that they pay for naming the community. `evidence` is each node's number of observations.
-pub(crate) fn least_shares(shares: &Shares, evidence: &[f32], threshold: Option<f64>) -> Vec<f32> {
-    match threshold {
-        Some(threshold) => vec![threshold as f32; shares.node_count()],
-        None => weakest_ties(shares, evidence, &sizes(shares, evidence)),
+/// chance would give that they pay for naming the community. `evidence` is each node's number of observations, and
+/// `sizes` has each community's fraction of all, if these nodes are not the whole network.
+pub(crate) fn least_shares(
+    shares: &Shares,
+    evidence: &[f32],
+    sizes: Option<&[f32]>,
+    threshold: Option<f64>,
+) -> Vec<f32> {
+    if let Some(threshold) = threshold {
+        return vec![threshold as f32; shares.node_count()];
     }
-}
-
-/// Each community's fraction of all evidence.
-pub(crate) fn sizes(shares: &Shares, evidence: &[f32]) -> Vec<f32> {
-    let mut totals = vec![0.0; shares.k()];
-    for (row, &evidence) in shares.rows().zip(evidence) {
-        row.iter().for_each(|&(community, share)| {
-            totals[community as usize] += f64::from(share * evidence)
-        });
-    }
-    crate::refine::fractions(&totals)
-}
-
-/// As [`least_shares`] without a threshold, among communities of these `sizes`.
-pub(crate) fn weakest_ties(shares: &Shares, evidence: &[f32], sizes: &[f32]) -> Vec<f32> {
+    let sizes = sizes.map_or_else(
+        || fractions(&shares.weighted_totals(|node| evidence[node].into())),
+        Vec::from,
+    );
     let weakest = |(node, &evidence): (usize, &f32)| {
         let row = shares.row(node);
         let is_tie = |&&(community, share): &&(u32, f32)| {
             let size = sizes[community as usize];
             // The log-likelihood ratio of a Poisson count.
             let saved = || evidence * (share * (share / size).ln() - share + size);
-            share >= LIKE_THE_MAIN * row[0].1 || (share > size && saved() > -NAMINGS * size.ln())
+            share >= tuning::LIKE_THE_MAIN * row[0].1
+                || (share > size && saved() > -tuning::NAMINGS * size.ln())
         };
         row.iter().rev().find(is_tie).map_or(1.0, |tie| tie.1)
     };

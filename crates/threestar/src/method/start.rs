@@ -1,126 +1,109 @@
-//! Which start runs, and what comes of it.
+//! Which start runs.
 
 use std::sync::Arc;
 
-use super::levels::{Ladder, Level};
+use super::levels::Ladder;
 use super::tensor::{self, Probe};
-use crate::backend::Backend;
-use crate::flat::Site;
-use crate::refine::Fitted;
-use crate::{
-    Agreement, Error, Kind, Levels, Observer, Offer, Options, Purity, Result, Spectrum, Stage,
-    Start,
+use crate::backend::{Backend, Products};
+use crate::base::{Error, Result};
+use crate::data::Counts;
+use crate::method::{
+    Agreement, Context, Level, Levels, Plan, Purity, Refinement, Spectrum, Start, tuning,
 };
 
-/// With fewer edges than this, even plain communities may not beat chance.
-const LEAST_TO_TELL: usize = 500;
-
-/// Very mixed nodes leave every partition less stable than this.
-const LEAST_FIRM: f64 = 0.75;
-
-/// Refined counts, and how they were come by.
-pub(crate) struct Outcome<B: Backend> {
-    pub fitted: Fitted<B>,
-    /// The level of the ladder that was refined.
+/// How a fit started, and what it saw on the way.
+pub(crate) struct Provenance {
+    /// The level of the ladder that is refined, unless the tensor started.
     pub level: Option<Arc<Level>>,
-    /// What restarts make of the main communities, where they could differ and were run.
-    pub agreement: Option<Agreement>,
     pub levels: Levels,
     pub spectrum: Spectrum,
     pub purity: Option<Purity>,
 }
 
+pub(super) type Started<'a, B> = (Refinement<'a, B>, Provenance);
+
 /// The tensor starts where the spectrum has a gap after communities that are large or that link across.
 /// Local moves start elsewhere, unless they find less than the spectrum shows, or the same but not firmly.
-pub(crate) fn start_and_refine<B: Backend>(
-    site: &Site<B>,
-    options: &Options,
-    observer: &dyn Observer,
-) -> Result<Outcome<B>> {
-    let forced = options.forced_start();
-    if forced == Some(Start::Tensor) || options.k == Some(1) {
-        return tensor::fit(site, options, observer);
+pub(crate) fn choose_start<'a, B: Backend>(
+    context: &'a Context<B>,
+    plan: &Plan,
+) -> Result<Started<'a, B>> {
+    if plan.start == Some(Start::Tensor) || plan.k == Some(1) {
+        return tensor::start(context, plan);
     }
     // A folksonomy needs the probe for its rank test, whichever start runs.
-    let is_probed = tensor::may_start(options) || site.outline.kind == Kind::Folksonomy;
-    let probe = is_probed.then(|| Probe::run(site, options, observer)).transpose()?;
-    let free = probe.as_ref().filter(|_| tensor::may_start(options));
-    if let Some(probe) = free
-        && let Some(outcome) = probe.if_gap(site, options, observer)?
+    let is_probed = tensor::may_start(plan) || context.schema().has_triples();
+    let probe = is_probed.then(|| Probe::run(context, plan)).transpose()?;
+    let contender = probe.as_ref().filter(|_| tensor::may_start(plan));
+    if let Some(probe) = contender.filter(|probe| probe.has_gap())
+        && let Some(started) = probe.start_if_suited(context, plan)?
     {
-        return Ok(outcome);
+        return Ok(started);
     }
 
-    observer.stage(Stage::Moves);
-    let ladder = Ladder::climb(site, options.seed, observer)?;
-    let beats_chance = ladder.beats_chance();
-    let is_blurred = |probe: &Probe<B>| {
-        let default = ladder.offered.first();
-        default
-            .is_some_and(|level| level.stability < LEAST_FIRM && probe.has_about(level.partition.k))
+    let ladder = Ladder::climb(context, plan.seed)?;
+    let is_outdone = |probe: &&Probe<B>| {
+        let is_blurred = |level: &Arc<Level>| {
+            level.stability < tuning::LEAST_FIRM && probe.has_about(level.partition.k)
+        };
+        probe.is_faint()
+            && (!ladder.beats_chance() || ladder.offered.first().is_some_and(is_blurred))
     };
-    if let Some(probe) = free.filter(|probe| !beats_chance || is_blurred(probe))
-        && let Some(outcome) = probe.if_faint(site, options, observer)?
+    if let Some(probe) = contender.filter(is_outdone)
+        && let Some(started) = probe.start_if_suited(context, plan)?
     {
-        return Ok(outcome);
+        return Ok(started);
     }
-    let is_small = site.outline.edges < LEAST_TO_TELL;
-    // Only now does a forced start need the spectrum's word on chance.
-    let probe = match probe {
-        None if !beats_chance => {
-            Some(Probe::run(site, &Options { seed: options.seed, ..Options::default() }, observer)?)
-        }
-        probe => probe,
-    };
+    start_from_ladder(context, plan, ladder, probe)
+}
+
+fn start_from_ladder<'a, B: Backend>(
+    context: &'a Context<B>,
+    plan: &Plan,
+    ladder: Ladder<B>,
+    mut probe: Option<Probe<B>>,
+) -> Result<Started<'a, B>> {
+    let beats_chance = ladder.beats_chance();
+    if !beats_chance && probe.is_none() {
+        probe = Some(Probe::run(context, &plan.defaults(context.outline.kind)?)?);
+    }
     let has_structure = beats_chance || probe.as_ref().is_some_and(Probe::shows_communities);
-    let level = match options.k {
+    let (spectrum, purity) = probe.map(Probe::into_evidence).unwrap_or_default();
+    let is_small = context.outline.edges < tuning::LEAST_EDGES_TO_TELL;
+    let level = match plan.k {
         Some(k) => ladder.with(k)?,
         None => ladder.offered.first().filter(|_| has_structure || is_small).cloned(),
     };
-    let (spectrum, purity) = probe.map(Probe::into_evidence).unwrap_or_default();
-    let Some(level) = level else {
-        return match (options.k, forced) {
-            (Some(_), None) => tensor::fit(site, options, observer),
-            (Some(asked), Some(_)) => Err(Error::TooManyCommunities {
-                asked,
-                reason: "local moves find no such split that keeps more inside than chance would"
-                    .into(),
-            }),
-            (None, _) => {
-                let one = tensor::fit(site, &Options { k: Some(1), ..options.clone() }, observer)?;
-                let levels = Levels { start: Start::Moves, beats_chance: false, ..one.levels };
-                Ok(Outcome { levels, spectrum, ..one })
-            }
-        };
-    };
-
-    let levels = levels_around(&level, &ladder, has_structure)?;
-    drop(ladder);
-    observer.stage(Stage::Refine);
-    let fitted = level.refine(site, options, observer)?;
-    Ok(Outcome {
-        fitted,
-        agreement: Some(level.agreement.clone()),
-        level: Some(level),
-        levels,
-        spectrum,
-        purity,
-    })
+    match (level, plan.k) {
+        (Some(level), _) => {
+            let levels = ladder.into_levels(&level, has_structure)?;
+            let refinement = level.refinement(context, plan)?;
+            Ok((refinement, Provenance { level: Some(level), levels, spectrum, purity }))
+        }
+        (None, None) => {
+            let (refinement, one) = tensor::start(context, &Plan { k: Some(1), ..*plan })?;
+            let levels = Levels { start: Start::Moves, beats_chance: false, ..one.levels };
+            Ok((refinement, Provenance { levels, spectrum, ..one }))
+        }
+        (None, Some(_)) if plan.start.is_none() => tensor::start(context, plan),
+        (None, Some(asked)) => {
+            let reason = "local moves find no such split that keeps more inside than chance would";
+            Err(Error::TooManyCommunities { asked, reason: reason.into() })
+        }
+    }
 }
 
-/// The `chosen` level, the best others, and the finest so that `cut` reaches every k below it.
-fn levels_around<B: Backend>(
-    chosen: &Arc<Level>,
-    ladder: &Ladder<B>,
-    beats_chance: bool,
-) -> Result<Levels> {
-    let others = ladder.offered.iter().filter(|level| level.partition.k != chosen.partition.k);
-    let mut kept =
-        Vec::from_iter([chosen].into_iter().chain(others).take(Levels::MOST_OFFERED).cloned());
-    kept.sort_by_key(|level| level.partition.k);
-    let offer = |level: &Arc<Level>| Offer { k: level.partition.k, stability: level.stability };
-    let offered = Vec::from_iter(kept.iter().map(offer));
-    let finest = ladder.finest()?.filter(|level| level.partition.k > offered[offered.len() - 1].k);
-    kept.extend(finest.map(Arc::new));
-    Ok(Levels { start: Start::Moves, beats_chance, offered, kept })
+impl Provenance {
+    /// What restarts make of the main communities of `counts`, unless they could not differ.
+    pub fn agreement<B: Backend>(
+        &self,
+        context: &Context<B>,
+        plan: &Plan,
+        counts: &Counts,
+    ) -> Result<Option<Agreement>> {
+        match &self.level {
+            Some(level) => Ok(Some(level.agreement.clone())),
+            None => tensor::agreement(context, plan, &self.spectrum, counts),
+        }
+    }
 }

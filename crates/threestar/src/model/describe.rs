@@ -1,80 +1,139 @@
-//! From findings to a model, in the network's own ids and units.
+//! From communities to a model, measured and in the network's own ids and units.
 
-use super::{Model, ModelParts};
-use crate::{Findings, Holdout, Network, Options, WeightScale};
-
-/// What a model keeps of its network's edges.
-pub(crate) struct Degrees {
-    /// Each node's number of edges, and their weight.
-    pub counts: Vec<u32>,
-    pub weights: Vec<f64>,
-    pub scale: Option<WeightScale>,
-}
-
-impl Degrees {
-    pub fn of(network: &Network) -> Self {
-        let nodes = 0..network.node_count();
-        let (counts, weights) =
-            nodes.map(|node| (network.degree(node) as u32, network.weighted_degree(node))).unzip();
-        Self { counts, weights, scale: network.weights.as_deref().map(WeightScale::of) }
-    }
-}
+use super::rates::rates;
+use super::{Community, Model, ModelParts};
+use crate::backend::{Backend, Blocks, Cohesion, Products, Sweeps};
+use crate::base::Result;
+use crate::data::Memberships;
+use crate::method::{Communities, Context, Hierarchy, Options, Provenance};
 
 impl Model {
-    /// The model that `findings` make of `network`, which need have only the nodes.
-    pub(crate) fn describe(
-        network: &Network,
-        Degrees { counts, weights, scale }: Degrees,
-        findings: Findings,
+    /// The model of what was `found`. Without a `hierarchy`, one is made by merging its communities.
+    pub(crate) fn describe<B: Backend>(
+        context: &Context<B>,
+        found: Communities,
+        Provenance { levels, spectrum, purity, .. }: Provenance,
+        hierarchy: Option<Hierarchy>,
         options: &Options,
-    ) -> Self {
-        let Findings {
-            shares,
-            least_shares,
-            agreement,
-            levels,
-            communities,
-            hierarchy,
-            explained,
-            evidence,
-            pairs,
-            learned,
-            spectrum,
-            purity,
-        } = findings;
+    ) -> Result<Self> {
+        let Communities { memberships, evidence, flows, agreement, stabilities, learned } = found;
+        let merger =
+            hierarchy.is_none().then(|| context.merger(&memberships.shares)).transpose()?;
+        let mut hierarchy = hierarchy.unwrap_or_else(|| Hierarchy::flat(memberships.shares.k()));
+        // The merging is serial, and the measuring has the other threads meanwhile.
+        let communities = rayon::in_place_scope(|scope| {
+            if let Some(merger) = merger {
+                scope.spawn(|_| hierarchy.steps = merger.reduce(1));
+            }
+            measure(Some(context), &memberships, stabilities)
+        })?;
+
+        let Memberships { shares, least } = memberships;
+        let Context { nodes, degrees, weights, outline, .. } = context;
+        let placed = || (0..weights.len()).filter(|&node| !shares.row(node).is_empty());
+        let mut strengths = vec![0.0; weights.len()];
+        for node in placed() {
+            strengths[node] =
+                degrees.weights[node] * f64::from((evidence[node] / weights[node]).min(1.0));
+        }
+        let weight =
+            placed().map(|node| degrees.weights[node]).sum::<f64>() / outline.kind.ends() as f64;
         let mut model = Self(ModelParts {
-            kind: network.kind(),
-            ids: network.ids().to_vec(),
-            labels: network.labels().to_vec(),
-            degrees: counts,
-            strengths: weights
-                .iter()
-                .zip(explained)
-                .map(|(weight, fraction)| weight * f64::from(fraction))
-                .collect(),
+            kind: outline.kind,
+            ids: nodes.ids().to_vec(),
+            labels: nodes.labels().to_vec(),
+            degrees: degrees.counts.clone(),
+            weight_scale: outline.scale,
+            options: Options { max_memory: None, ..options.clone() },
+            connectivity: Vec::new(),
+            holdout: None,
+            least_shares: least,
+            shares,
+            agreement,
+            strengths,
+            evidence,
             communities,
             hierarchy,
-            spectrum,
-            connectivity: Vec::new(),
-            evidence,
-            weight_scale: scale,
-            shares,
-            least_shares,
-            agreement,
             levels,
-            options: Options { max_memory: None, ..options.clone() },
+            spectrum,
             learned,
             purity,
-            holdout: None,
         });
-        let placed = weights.iter().zip(model.shares.rows()).filter(|node| !node.1.is_empty());
-        let weight = placed.map(|node| node.0).sum::<f64>() / network.kind().ends() as f64;
-        model.0.connectivity = super::rates::rates(&model, &pairs, weight);
-        model
+        model.0.connectivity = rates(&model, &flows, weight);
+        Ok(model)
     }
 
-    pub(crate) fn with_holdout(mut self, holdout: Holdout, fraction: f64) -> Self {
-        (self.0.holdout, self.0.options.holdout) = (Some(holdout), Some(fraction));
+    /// Offers the levels of the hierarchy that stand out, if the start had none to offer.
+    pub(crate) fn with_offers(mut self) -> Self {
+        if self.levels.offered.is_empty() {
+            let mass: f64 = self.communities.iter().map(|own| own.mass).sum();
+            let stable: f64 =
+                self.communities.iter().map(|own| own.mass * own.stability.unwrap_or(0.0)).sum();
+            let k = self.k();
+            let asked = self.options.k.unwrap_or(k);
+            self.0.levels.offer_from_tree(k, asked, &self.0.hierarchy.steps, stable / mass);
+        }
         self
     }
+
+    /// Without the offers that a cut can no longer give.
+    pub(crate) fn with_reachable_offers(mut self) -> Self {
+        let levels = self.hierarchy.coarsest()..=self.finest();
+        self.0.levels.offered.retain(|offer| levels.contains(&offer.k));
+        self
+    }
+
+    /// The same nodes with other `memberships`. `numbers` has the new number of each community that is still in one piece.
+    pub(crate) fn with_level<B: Backend>(
+        &self,
+        context: Option<&Context<B>>,
+        memberships: Memberships,
+        stabilities: Vec<Option<f64>>,
+        numbers: &[Option<u32>],
+        hierarchy: Hierarchy,
+        options: &Options,
+    ) -> Result<Self> {
+        Ok(Self(ModelParts {
+            communities: measure(context, &memberships, stabilities)?,
+            connectivity: self.merged_rates(numbers),
+            shares: memberships.shares,
+            least_shares: memberships.least,
+            options: Options { max_memory: None, ..options.clone() },
+            holdout: None,
+            hierarchy,
+            ..self.0.clone()
+        }))
+    }
+}
+
+/// Each community's size, and its quality if the edges are at hand.
+fn measure<B: Backend>(
+    context: Option<&Context<B>>,
+    memberships: &Memberships,
+    stabilities: Vec<Option<f64>>,
+) -> Result<Vec<Community>> {
+    let sizes = memberships.sizes().into_iter().zip(memberships.shares.totals()).zip(stabilities);
+    let mut communities = Vec::from_iter(sizes.map(|((size, mass), stability)| Community {
+        size,
+        mass,
+        internal: None,
+        lift: None,
+        conductance: None,
+        stability,
+    }));
+    let Some(context) = context else { return Ok(communities) };
+    let members = context.upload(communities.len(), |node| memberships.of(node).iter().copied())?;
+    let total = context.total_weight();
+    let ratio =
+        |part: f64, whole: f64| Some(if part > 0.0 && whole > 0.0 { part / whole } else { 0.0 });
+    for (community, cohesion) in
+        communities.iter_mut().zip(context.backend.cohesion(&context.network, &members)?)
+    {
+        let Cohesion { volume, inside, links, within } = cohesion;
+        community.internal = ratio(within.min(links), links);
+        community.lift = ratio(within, links * links / total);
+        community.conductance =
+            ratio(volume - inside, volume.min(total - volume).max(volume - inside));
+    }
+    Ok(communities)
 }

@@ -1,66 +1,26 @@
-//! A fitted model.
+//! What a fit found, and views of it.
 
 mod affinity;
-mod assign;
 mod describe;
 mod directory;
-pub(crate) mod level;
-mod levels;
+mod highlights;
+mod parts;
 mod rates;
-mod update;
 pub mod views;
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use affinity::Affinity;
-pub use assign::Assignment;
-pub(crate) use describe::Degrees;
 pub use directory::Directory;
-pub(crate) use levels::carried;
-pub use levels::{Levels, Offer};
+pub use parts::{Community, Holdout, ModelParts, Rate};
 
-use crate::method::members::lead;
-use crate::network::RESOURCE;
-use crate::{
-    Error, Hierarchy, Holdout, Ids, Kind, Learned, Network, Options, Purity, Result, Shares,
-    Spectrum, UNANIMOUS, WeightScale,
-};
-
-/// A community's size and quality. The quality is unknown in a model that was cut without its network.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Community {
-    /// The number of members.
-    pub size: usize,
-    /// The sum of all nodes' shares in it.
-    pub mass: f64,
-    /// The fraction of its links' weight that joins two of its members.
-    pub internal: Option<f64>,
-    /// That weight over what chance would put there.
-    pub lift: Option<f64>,
-    /// The weight that leaves its members, over all weight at them, or at the other nodes if that is less.
-    pub conductance: Option<f64>,
-    /// From 0 to 1: how far it would come back under another seed. The first release did not measure it.
-    pub stability: Option<f64>,
-}
-
-/// How strongly one community links to another, or to itself.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Rate {
-    /// In a folksonomy, whose community `source` is: 0 for users (P) and 1 for tags (P~). Otherwise 0.
-    pub side: u8,
-    /// The community at the edges' source, or left end.
-    pub source: u32,
-    /// The community at their target, or right end, or of the resource.
-    pub target: u32,
-    /// The expected weight from a node wholly in `source` to a node wholly in `target`.
-    /// In a folksonomy, a triple's is its user's rate times its tag's.
-    pub rate: f64,
-}
+use crate::base::{Error, Result};
+use crate::data::{Adjacency, Ids, Network, RESOURCE, Schema};
+use crate::method::{UNANIMOUS, lead};
 
 /// A node's part in one community.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Membership {
     /// The community's number.
     pub community: u32,
@@ -70,50 +30,7 @@ pub struct Membership {
     pub member: bool,
 }
 
-/// All that a [`Model`] holds.
-#[derive(Debug, Clone, PartialEq)]
-pub struct ModelParts {
-    /// The kind of network that was fitted.
-    pub kind: Kind,
-    /// The ids of each type of node. Nodes are numbered through these, in order.
-    pub ids: Vec<Ids>,
-    /// For each type, its nodes' display names, as in [`Network::labels`](crate::Network::labels).
-    pub labels: Vec<Ids>,
-    /// Each node's shares, which sum to 1. A node about which nothing is known has none.
-    pub shares: Shares,
-    /// For each node, the least share that makes it a member. It always is one of its main community.
-    pub least_shares: Vec<f32>,
-    /// For each node, how far restarts agree on its main community, from 0 to [`UNANIMOUS`]. See [`Model::confidence`].
-    pub agreement: Option<Vec<u8>>,
-    /// Each node's number of edges.
-    pub degrees: Vec<u32>,
-    /// The weight of each node's edges that communities explain.
-    pub strengths: Vec<f64>,
-    /// The same in observations, after heavy weights and heavy users are damped.
-    pub evidence: Vec<f32>,
-    /// How the weights were damped and scaled, if there were any.
-    pub weight_scale: Option<WeightScale>,
-    /// The communities, largest first.
-    pub communities: Vec<Community>,
-    /// The rates between communities, where they matter.
-    pub connectivity: Vec<Rate>,
-    /// The levels below and above the communities.
-    pub hierarchy: Hierarchy,
-    /// The start that ran, and the other levels that it found.
-    pub levels: Levels,
-    /// The first decomposition's evidence on the number of communities.
-    pub spectrum: Spectrum,
-    /// The options of the fit.
-    pub options: Options,
-    /// What the refinement learned, if it ran.
-    pub learned: Option<Learned>,
-    /// What a folksonomy's rank test found, by resource.
-    pub purity: Option<Purity>,
-    /// The scores on edges that were kept out of a second fit, if one was asked for.
-    pub holdout: Option<Holdout>,
-}
-
-/// Overlapping communities, and every node's shares in them. It dereferences to its [`ModelParts`].
+/// Overlapping communities, and every node's shares in them. It dereferences to its [`ModelParts`], which are read-only.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Model(pub(crate) ModelParts);
 
@@ -125,44 +42,8 @@ impl std::ops::Deref for Model {
     }
 }
 
-impl TryFrom<ModelParts> for Model {
-    type Error = Error;
-
-    /// Checks that the parts agree in their sizes, and that the ids are in order.
-    fn try_from(parts: ModelParts) -> Result<Self> {
-        let (nodes, k) = (parts.shares.node_count(), parts.shares.k());
-        let agree = parts.ids.len() == parts.kind.types().len()
-            && [
-                parts.ids.iter().map(Ids::len).sum(),
-                parts.degrees.len(),
-                parts.strengths.len(),
-                parts.evidence.len(),
-                parts.least_shares.len(),
-                parts.agreement.as_ref().map_or(nodes, Vec::len),
-            ] == [nodes; 6]
-            && parts.levels.is_sound(nodes)
-            && parts.labels.len() == parts.ids.len()
-            && parts
-                .labels
-                .iter()
-                .zip(&parts.ids)
-                .all(|(labels, ids)| labels.is_empty() || labels.len() == ids.len())
-            && parts.purity.as_ref().map(|purity| [purity.values.len(), purity.pure.len()])
-                == parts.ids.get(RESOURCE).map(|ids| [ids.len(); 2])
-            && [parts.communities.len(), parts.hierarchy.leaf_of.len()] == [k; 2]
-            && parts.hierarchy.leaves.as_ref().is_none_or(|leaves| leaves.node_count() == nodes)
-            && parts.hierarchy.is_sound()
-            && parts.learned.iter().all(|learned| learned.priors.len() == parts.ids.len())
-            && parts.connectivity.iter().all(|rate| {
-                (rate.source.max(rate.target) as usize) < k
-                    && usize::from(rate.side) < parts.kind.ends() - 1
-            });
-        match (agree, parts.ids.iter().all(Ids::are_in_order)) {
-            (true, true) => parts.options.check().map(|()| Self(parts)),
-            (false, _) => Err(Error::InvalidInput("the model's parts differ in size".into())),
-            (_, false) => Err(Error::InvalidInput("the model's ids are out of order".into())),
-        }
-    }
+fn not_fitted() -> Error {
+    Error::InvalidInput("the network is not the one that was fitted".into())
 }
 
 impl Model {
@@ -171,7 +52,25 @@ impl Model {
         self.shares.k()
     }
 
-    /// Fails unless `network` has the nodes and the degrees of the one that was fitted.
+    /// What its edges' ends are.
+    pub fn schema(&self) -> &'static Schema {
+        self.kind.schema()
+    }
+
+    /// The network that was fitted, from its saved arrays.
+    ///
+    /// # Errors
+    /// If they are damaged, or of another network.
+    pub fn network_from(&self, arrays: Adjacency) -> Result<Network> {
+        let network = Network::from_arrays(self.kind, &self.ids, &self.labels, arrays)
+            .ok_or_else(not_fitted)?;
+        self.require_fitted_to(&network).map(|()| network)
+    }
+
+    /// Checks that `network` is the one that was fitted.
+    ///
+    /// # Errors
+    /// If its nodes or their degrees differ.
     pub fn require_fitted_to(&self, network: &Network) -> Result<()> {
         let degrees = (0..network.node_count()).map(|node| network.degree(node) as u32);
         if network.kind() == self.kind
@@ -180,7 +79,7 @@ impl Model {
         {
             return Ok(());
         }
-        Err(Error::InvalidInput("the network is not the one that was fitted".into()))
+        Err(not_fitted())
     }
 
     /// Whether the network has communities: false if the fit was to choose their number and found one,
@@ -255,6 +154,10 @@ impl Model {
         first..first + self.ids[side].len()
     }
 
+    pub(crate) fn types(&self) -> Vec<Range<usize>> {
+        (0..self.ids.len()).map(|side| self.nodes_of(side)).collect()
+    }
+
     /// The number of the node with this type (one of [`Kind::types`]) and id.
     /// A tag may differ in letter case and spacing.
     pub fn find(&self, node_type: &str, id: &str) -> Option<usize> {
@@ -300,62 +203,8 @@ impl Model {
         }
     }
 
-    /// Up to `count` members of several communities, by bridgeness times degree, highest first.
-    pub fn bridges(&self, count: usize) -> Vec<usize> {
-        let mut best = Vec::new();
-        for node in (0..self.node_count()).filter(|&node| self.members(node).len() > 1) {
-            keep_best(
-                &mut best,
-                self.bridgeness(node).unwrap_or(0.0) * f64::from(self.degrees[node]),
-                node,
-                count,
-            );
-        }
-        best.into_iter().map(|bridge| bridge.1).collect()
-    }
-
-    /// A name for each community, from its most telling nodes, right nodes or tags.
-    pub fn community_labels(&self) -> Vec<String> {
-        let names = |side: usize| {
-            let name = |leaders: Vec<usize>| {
-                leaders.iter().map(|&node| self.label(node)).collect::<Vec<_>>().join(", ")
-            };
-            self.leaders(side, 3).into_iter().map(name).collect::<Vec<_>>()
-        };
-        // A community without a member of that type takes its name from another type.
-        let sides = (0..self.ids.len()).map(|step| (step + 1) % self.ids.len());
-        let fill = |best: Vec<String>, next: Vec<String>| {
-            best.into_iter()
-                .zip(next)
-                .map(|(best, next)| if best.is_empty() { next } else { best })
-                .collect()
-        };
-        sides.map(names).reduce(fill).unwrap_or_default()
-    }
-
     /// Whether any node has a display name.
     pub fn has_labels(&self) -> bool {
         self.labels.iter().any(|labels| !labels.is_empty())
-    }
-
-    /// For each community, up to `count` of its most telling members of the type that is `side`th in
-    /// [`Kind::types`]: those with much evidence in it, and little elsewhere.
-    pub fn leaders(&self, side: usize, count: usize) -> Vec<Vec<usize>> {
-        let mut leaders = vec![Vec::new(); self.k()];
-        for node in self.nodes_of(side) {
-            for &(community, share) in self.members(node) {
-                let rank = f64::from(self.evidence[node] * share * share);
-                keep_best(&mut leaders[community as usize], rank, node, count);
-            }
-        }
-        leaders.into_iter().map(|best| best.into_iter().map(|leader| leader.1).collect()).collect()
-    }
-}
-
-/// Offers `node` to a list of the `count` highest ranks so far.
-fn keep_best(best: &mut Vec<(f64, usize)>, rank: f64, node: usize, count: usize) {
-    if best.len() < count || best.last().is_some_and(|last| rank > last.0) {
-        best.insert(best.partition_point(|other| other.0 >= rank), (rank, node));
-        best.truncate(count);
     }
 }

@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::{Affinity, Community, Model};
-use crate::pairs::{add_up, margins};
-use crate::predict::best;
-use crate::{Error, Kind, Network, Result};
+use super::{Affinity, Community, Directory, Membership, Model};
+use crate::base::{Error, Result, add_up, best, margins};
+use crate::data::{Network, add_repeats};
 
 /// A node, by name.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Named<'a> {
     /// Its number in the model.
     pub number: usize,
@@ -23,6 +23,7 @@ pub struct Named<'a> {
 
 /// A community, with what it is called.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Heading {
     /// Its number.
     pub community: usize,
@@ -35,6 +36,7 @@ pub struct Heading {
 
 /// One of a community's members.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Member<'a> {
     /// The node.
     #[serde(flatten)]
@@ -47,6 +49,7 @@ pub struct Member<'a> {
 
 /// What ties a community to another.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Tie {
     /// The other's number.
     pub community: usize,
@@ -58,6 +61,7 @@ pub struct Tie {
 
 /// A community, its members and its neighbours.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct CommunityView<'a> {
     /// The community.
     #[serde(flatten)]
@@ -70,6 +74,7 @@ pub struct CommunityView<'a> {
 
 /// A neighbouring community.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Neighbour {
     /// What ties it to the one in view.
     #[serde(flatten)]
@@ -80,6 +85,7 @@ pub struct Neighbour {
 
 /// A node's part in one community, and the links that explain it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Part<'a> {
     /// The community.
     pub community: usize,
@@ -97,6 +103,7 @@ pub struct Part<'a> {
 
 /// A node and its shares.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct NodeView<'a> {
     /// The node.
     #[serde(flatten)]
@@ -144,6 +151,9 @@ impl<'a> Views<'a> {
     }
 
     /// The community with this number, or else with this label.
+    ///
+    /// # Errors
+    /// If there is none.
     pub fn find_community(&self, name: &str) -> Result<usize> {
         let by_number = name.parse().ok().filter(|&number| number < self.model.k());
         by_number.or_else(|| self.labels.iter().position(|label| label == name)).ok_or_else(|| {
@@ -204,7 +214,8 @@ impl<'a> Views<'a> {
                 });
             }
         }
-        let flows = model.flows().into_iter().flat_map(|(c, d, flow)| [(c, d, flow), (d, c, flow)]);
+        let flows =
+            model.flows(0).into_iter().flat_map(|(c, d, flow)| [(c, d, flow), (d, c, flow)]);
         let overlaps = shared.keys().flat_map(|&(c, d)| [(c, d, 0.0), (d, c, 0.0)]);
         let pairs = add_up(flows.chain(overlaps).collect());
         let (totals, mut ties) = (margins(&pairs, model.k()).0, vec![Vec::new(); model.k()]);
@@ -221,7 +232,7 @@ impl<'a> Views<'a> {
 
     /// A node's shares, without their links.
     pub fn node(&self, node: usize) -> NodeView<'a> {
-        let part = |share: crate::Membership| Part {
+        let part = |share: Membership| Part {
             community: share.community as usize,
             label: self.labels[share.community as usize].clone(),
             weight: share.weight,
@@ -240,6 +251,9 @@ impl<'a> Views<'a> {
     }
 
     /// A node's shares, each with up to `count` of the neighbours in the fitted `network` that explain it.
+    ///
+    /// # Errors
+    /// If `network` is not the one that was fitted.
     pub fn explained(&self, node: usize, network: &Network, count: usize) -> Result<NodeView<'a>> {
         let (model, mut view) = (self.model, self.node(node));
         model.require_fitted_to(network)?;
@@ -247,8 +261,7 @@ impl<'a> Views<'a> {
         let (mut links, mut others) = (vec![0; own.len()], vec![Vec::new(); own.len()]);
         for entry in network.adjacency.span(node) {
             let leaf = network.adjacency.columns[entry] as usize;
-            let is_target =
-                leaf >= model.node_count() || (model.kind == Kind::Bipartite && leaf < node);
+            let is_target = leaf >= model.node_count() || (model.ids.len() == 2 && leaf < node);
             let ends = [leaf % model.node_count()]
                 .into_iter()
                 .chain(network.thirds.get(entry).map(|&third| third as usize));
@@ -272,7 +285,7 @@ impl<'a> Views<'a> {
             }
         }
         for ((part, links), mut others) in view.shares.iter_mut().zip(links).zip(others) {
-            crate::shares::add_repeats(&mut others);
+            add_repeats(&mut others);
             part.links = Some(links);
             part.through = best(others.into_iter(), count)
                 .into_iter()
@@ -285,5 +298,14 @@ impl<'a> Views<'a> {
     /// Up to `count` nodes that bridge communities, as in [`Model::bridges`].
     pub fn bridges(&self, count: usize) -> Vec<NodeView<'a>> {
         self.model.bridges(count).into_iter().map(|node| self.node(node)).collect()
+    }
+
+    /// The same among the nodes of one type, if one is given.
+    ///
+    /// # Errors
+    /// If the model has no such type.
+    pub fn bridges_of(&self, node_type: Option<&str>, count: usize) -> Result<Vec<NodeView<'a>>> {
+        let nodes = Directory::new(self.model).nodes(node_type)?;
+        Ok(self.model.bridges_among(nodes, count).into_iter().map(|node| self.node(node)).collect())
     }
 }

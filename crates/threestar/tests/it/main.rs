@@ -1,10 +1,12 @@
 //! The library, through its public interface.
 
 mod accuracy;
+mod cluster;
 mod exact;
 mod folksonomies;
 mod generator;
 mod hierarchies;
+mod layers;
 mod levels;
 mod measures;
 mod networks;

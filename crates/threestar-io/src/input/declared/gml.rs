@@ -17,7 +17,7 @@ pub(in crate::input) fn gml(mut text: Text, options: &ReadOptions) -> crate::Res
             "" if reader.open.is_empty() && reader.key.is_empty() => {
                 return reader.graph.finish(text.path());
             }
-            "" => Err("the GML is cut short".to_owned()),
+            "" => Err("the GML is cut short".into()),
             token => reader.take(token, line),
         }
         .map_err(|cause| text.error(line, cause))?;
@@ -70,8 +70,9 @@ impl Gml<'_> {
             (_, true) => Err(format!(
                 "{} stands where a key should; a quote within a string is written &quot;",
                 quote(token)
-            )),
-            (b']', false) => Err(format!("the key {} has no value", quote(&self.key))),
+            )
+            .into()),
+            (b']', false) => Err(format!("the key {} has no value", quote(&self.key)).into()),
             (b'[', false) => self.open(line),
             (b'"', false) => {
                 let string = token[1..].strip_suffix('"').ok_or("a quote is not closed")?;

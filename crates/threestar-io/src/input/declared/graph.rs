@@ -5,6 +5,7 @@ use std::path::Path;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use threestar::{IdTable, Kind, NetworkBuilder};
+use threestar::{Message, Setting, message};
 
 use crate::Error;
 use crate::error::quote;
@@ -105,7 +106,7 @@ impl<'a> Graph<'a> {
         let number = self.number(id)?;
         match self.nodes[number].replace((node, line)) {
             Some((_, first)) => {
-                Err(format!("the id {} is also that of the node on line {first}", quote(id)))
+                Err(format!("the id {} is also that of the node on line {first}", quote(id)).into())
             }
             None => Ok(()),
         }
@@ -140,10 +141,11 @@ impl<'a> Graph<'a> {
         if is_current || is_wanted {
             let weight = Numbers::new(self.options.decimal).parse(value.trim())?;
             if edge.weight.replace(weight).is_some_and(|earlier| earlier != weight) {
-                return Err(
-                    "the edge has several weights; --weight none reads the file without weights"
-                        .into(),
-                );
+                return Err(message![
+                    "the edge has several weights; ",
+                    Setting::new("weight", "none"),
+                    " reads the file without weights"
+                ]);
             }
         }
         Ok(())
@@ -173,7 +175,10 @@ impl<'a> Graph<'a> {
             };
             return Err(Error::input(
                 path,
-                format!("--weight names no attribute of the edges: {known}"),
+                message![
+                    Setting::named("weight"),
+                    format!(" names no attribute of the edges: {known}")
+                ],
             ));
         }
         let is_directed = |link: &Link| link.directed.unwrap_or(self.directed);
@@ -186,7 +191,7 @@ impl<'a> Graph<'a> {
             Kind::Graph
         };
         let kind = self.options.kind.unwrap_or(own);
-        let is_mixed = kind == Kind::Directed && (1..self.links.len()).contains(&directed);
+        let is_mixed = kind.schema().is_directed && (1..self.links.len()).contains(&directed);
         let sides = if kind == Kind::Bipartite { self.sides() } else { vec![0; self.nodes.len()] };
 
         let (ids, mut builder) = (self.ids.ids(), NetworkBuilder::new(kind));
@@ -199,11 +204,14 @@ impl<'a> Graph<'a> {
             }
             let [source, target] = ends.map(|end| codes[end]);
             if kind == Kind::Bipartite && sides[ends[0]] == sides[ends[1]] {
-                let cause = format!(
-                    "{} and {} are on one side, so this is no bipartite graph: pass --kind graph",
-                    quote(ids.get(ends[0])),
-                    quote(ids.get(ends[1]))
-                );
+                let cause = message![
+                    format!(
+                        "{} and {} are on one side, so this is no bipartite graph: pass ",
+                        quote(ids.get(ends[0])),
+                        quote(ids.get(ends[1]))
+                    ),
+                    Setting::new("kind", "graph")
+                ];
                 return Err(Error::at(path, link.line, cause));
             }
             let mut added = builder.add_edge_between([source, target], link.weight);
@@ -213,23 +221,29 @@ impl<'a> Graph<'a> {
             added.map_err(|error| Error::at(path, link.line, refused_weight(error)))?;
         }
 
-        let mut notes = Vec::new();
+        let mut notes = Vec::<Message>::new();
         if is_mixed {
-            notes.push(format!(
-                "Its {} edges without a direction go both ways.",
-                self.links.len() - directed
-            ));
+            notes.push(
+                format!(
+                    "Its {} edges without a direction go both ways.",
+                    self.links.len() - directed
+                )
+                .into(),
+            );
         }
         let undeclared =
             (0..ids.len()).filter(|&node| self.nodes[node].is_none()).map(|node| ids.get(node));
         if let (Some(first), true) =
             (undeclared.clone().next(), undeclared.clone().count() < ids.len())
         {
-            notes.push(format!(
-                "Edges name {} nodes that it does not declare, such as {}.",
-                undeclared.count(),
-                quote(first)
-            ));
+            notes.push(
+                format!(
+                    "Edges name {} nodes that it does not declare, such as {}.",
+                    undeclared.count(),
+                    quote(first)
+                )
+                .into(),
+            );
         }
         let is_unused = |name: &&String| {
             !self.weight_name.as_ref().is_some_and(|weight| weight.eq_ignore_ascii_case(name))

@@ -22,7 +22,7 @@ pub const DEEPEST_NESTING: usize = 1000;
 
 fn require_shallow(depth: usize) -> Result<(), Complaint> {
     if depth > DEEPEST_NESTING {
-        Err(format!("the nesting is deeper than the limit of {DEEPEST_NESTING} levels"))
+        Err(format!("the nesting is deeper than the limit of {DEEPEST_NESTING} levels").into())
     } else {
         Ok(())
     }

@@ -82,7 +82,7 @@ impl Pajek<'_> {
                 Section::Lists { directed: name == "arcslist" }
             }
             ("matrix", _) => Section::Matrix(0),
-            _ => return Err(format!("{} is no section of a Pajek network", quote(name))),
+            _ => return Err(format!("{} is no section of a Pajek network", quote(name)).into()),
         };
         Ok(())
     }
@@ -97,7 +97,8 @@ impl Pajek<'_> {
         match (self.section, self.shape()) {
             (Section::Matrix(cells), (rows, columns)) if cells != rows * columns => Err(format!(
                 "the matrix above has {cells} values, and should have {rows} rows of {columns}"
-            )),
+            )
+            .into()),
             _ => Ok(()),
         }
     }

@@ -37,11 +37,11 @@ impl Element<'_> {
         attribute
             .map(|found| found.normalized_value(XmlVersion::Implicit1_0))
             .transpose()
-            .map_err(|cause| cause.to_string())
+            .map_err(|cause| cause.to_string().into())
     }
 
     pub fn require(&self, name: &str) -> Result<Cow<'_, str>, Complaint> {
-        self.get(name)?.ok_or_else(|| format!("this <{}> has no {name}", self.name))
+        self.get(name)?.ok_or_else(|| format!("this <{}> has no {name}", self.name).into())
     }
 
     /// Whether the attribute `name` says that edges are directed, if it is there.
@@ -49,7 +49,9 @@ impl Element<'_> {
         let meaning = |value: Cow<str>| match value.trim().to_ascii_lowercase().as_str() {
             "directed" | "true" | "1" => Ok(true),
             "undirected" | "mutual" | "mixed" | "false" | "0" => Ok(false),
-            _ => Err(format!("{name}={} says neither directed nor undirected", quote(&value))),
+            _ => {
+                Err(format!("{name}={} says neither directed nor undirected", quote(&value)).into())
+            }
         };
         self.get(name)?.map(meaning).transpose()
     }
@@ -74,7 +76,8 @@ impl Attributes {
         if self.defaults.len() == MOST_DEFAULTS {
             return Err(format!(
                 "more than the limit of {MOST_DEFAULTS} attributes have a default"
-            ));
+            )
+            .into());
         }
         self.defaults.extend((!value.is_empty()).then(|| (self.last.clone(), value.to_owned())));
         Ok(())
@@ -155,13 +158,13 @@ pub(super) fn walk(text: &mut Text, visitor: &mut impl Visitor) -> crate::Result
                         append(&mut content, character.encode_utf8(&mut [0; 4]))
                     }
                     (_, Some(meaning)) => append(&mut content, meaning),
-                    _ => Err(format!("the entity {} is not one of XML's own", quote(&name))),
+                    _ => Err(format!("the entity {} is not one of XML's own", quote(&name)).into()),
                 }
             }
             Ok(Event::Eof) if starts.is_empty() => return Ok(()),
-            Ok(Event::Eof) => Err("the XML is cut short".to_owned()),
+            Ok(Event::Eof) => Err("the XML is cut short".into()),
             Ok(_) => Ok(()),
-            Err(cause) => Err(format!("the XML is damaged or cut short: {cause}")),
+            Err(cause) => Err(format!("the XML is damaged or cut short: {cause}").into()),
         };
         let feed = reader.get_mut();
 
@@ -172,7 +175,7 @@ pub(super) fn walk(text: &mut Text, visitor: &mut impl Visitor) -> crate::Result
 
 fn append(content: &mut String, part: &str) -> Result<(), Complaint> {
     content.push_str(part);
-    if content.len() > LONGEST_LINE { Err(too_long()) } else { Ok(()) }
+    if content.len() > LONGEST_LINE { Err(too_long().into()) } else { Ok(()) }
 }
 
 /// Hands text to the XML parser, but not so much for one event that it could fill the memory.

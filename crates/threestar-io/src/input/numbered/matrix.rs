@@ -1,6 +1,7 @@
 //! Matrix Market, and the UCI bag of words, which lists a matrix of documents by words in the same way.
 
 use threestar::{Kind, NetworkBuilder, Tidying};
+use threestar::{Setting, message};
 
 use super::{add_numbered_nodes, counts, next_statement, node, require_few_nodes, weight};
 use crate::input::{EdgeList, ReadOptions, Reading, WeightColumn, build, builders, refused_weight};
@@ -23,11 +24,11 @@ pub(in crate::input) fn matrix_market(mut text: Text, options: &ReadOptions) -> 
     while text.peek_line()?.trim().is_empty() && text.next_line()?.is_some() {}
     let (banner_line, banner) = (text.line(), text.peek_line()?.to_lowercase());
     let words: Vec<&str> = banner.trim_start_matches('%').split_whitespace().collect();
-    let refuse = |cause: &str| Err(text.error(banner_line, cause));
+    let refuse = |cause: threestar::Message| Err(text.error(banner_line, cause));
     let (is_listed, has_values, symmetric) = match words[..] {
         ["matrixmarket", "matrix", _, "complex", _]
         | ["matrixmarket", "matrix", _, _, "skew-symmetric" | "hermitian"] => {
-            return refuse("complex and skew-symmetric values cannot be weights");
+            return refuse("complex and skew-symmetric values cannot be weights".into());
         }
         [
             "matrixmarket",
@@ -37,9 +38,11 @@ pub(in crate::input) fn matrix_market(mut text: Text, options: &ReadOptions) -> 
             symmetry @ ("general" | "symmetric"),
         ] => (layout == "coordinate", field != "pattern", symmetry == "symmetric"),
         _ => {
-            return refuse(
-                "this is no Matrix Market banner, such as %%MatrixMarket matrix coordinate real general; --format table reads a plain edge list",
-            );
+            return refuse(message![
+                "this is no Matrix Market banner, such as %%MatrixMarket matrix coordinate real general; ",
+                Setting::new("format", "table"),
+                " reads a plain edge list"
+            ]);
         }
     };
     let (line, sizes) = next_statement(&mut text)?;
@@ -107,9 +110,12 @@ impl Matrix {
             }
         };
         if found != declared {
-            return Err(refuse_size(format!(
-                "it declares {declared} entries, but has {found}: it is cut short or damaged"
-            )));
+            return Err(refuse_size(
+                format!(
+                    "it declares {declared} entries, but has {found}: it is cut short or damaged"
+                )
+                .into(),
+            ));
         }
         add_numbered_nodes(&mut parts[0], nodes, found).map_err(refuse_size)?;
         build(
@@ -126,16 +132,17 @@ impl Matrix {
         is_weighted: bool,
     ) -> Result<usize> {
         let path = text.path().to_owned();
-        let read_entry = |builder: &mut NetworkBuilder, line: &str| {
-            let mut words = line.split_ascii_whitespace();
-            let (row, column) =
-                (node(words.next(), self.shape[0])?.1, node(words.next(), self.shape[1])?.1);
-            let value = if self.has_values { words.next() } else { None };
-            if words.next().is_some() {
-                return Err("too many fields for an entry of this matrix".to_owned());
-            }
-            self.add(builder, row, column, if is_weighted { weight(value)? } else { 1.0 })
-        };
+        let read_entry =
+            |builder: &mut NetworkBuilder, line: &str| -> std::result::Result<(), Complaint> {
+                let mut words = line.split_ascii_whitespace();
+                let (row, column) =
+                    (node(words.next(), self.shape[0])?.1, node(words.next(), self.shape[1])?.1);
+                let value = if self.has_values { words.next() } else { None };
+                if words.next().is_some() {
+                    return Err("too many fields for an entry of this matrix".to_owned().into());
+                }
+                self.add(builder, row, column, if is_weighted { weight(value)? } else { 1.0 })
+            };
         text.read_in_parallel(&whole_lines, parts, |builder, block| {
             let lines = block.text.split('\n').map(str::trim_ascii).zip(block.first_line..);
             let mut entries = lines.filter(|line| !line.0.is_empty() && !line.0.starts_with('%'));
@@ -187,7 +194,7 @@ impl Matrix {
         value: f64,
     ) -> std::result::Result<(), Complaint> {
         builder.add_edge(row, column, value).map_err(refused_weight)?;
-        if self.symmetric && self.kind != Kind::Graph && row != column {
+        if self.symmetric && !self.kind.schema().is_undirected() && row != column {
             builder.add_edge(column, row, value).map_err(refused_weight)?;
         }
         Ok(())

@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use threestar::{Kind, NetworkBuilder};
+use threestar::{Message, Setting, message};
 
 use super::{counts, next_statement, node, require_few_nodes, weight};
 use crate::Result;
@@ -10,12 +11,13 @@ use crate::input::{EdgeList, ReadOptions, Reading, WeightColumn, build, refused_
 use crate::text::Text;
 
 /// Edge lists often have the same endings to their names.
-const OTHERWISE: &str = "if this is no METIS file, pass --format table";
+fn or_table(cause: impl Into<Message>) -> Message {
+    message![cause, "; if this is no METIS file, pass ", Setting::new("format", "table")]
+}
 
 pub(in crate::input) fn metis(mut text: Text, options: &ReadOptions) -> Result<EdgeList> {
     let (size_line, sizes) = next_statement(&mut text)?;
-    let sizes =
-        counts(&sizes).map_err(|cause| text.error(size_line, format!("{cause}; {OTHERWISE}")))?;
+    let sizes = counts(&sizes).map_err(|cause| text.error(size_line, or_table(cause)))?;
     // The code's digits say whether there are node sizes, node weights and edge weights.
     let (nodes, edges, code, node_weights) = match sizes[..] {
         [nodes, edges] => (nodes, edges, 0, 1),
@@ -24,12 +26,12 @@ pub(in crate::input) fn metis(mut text: Text, options: &ReadOptions) -> Result<E
         {
             (nodes, edges, code, rest.first().map_or(1, |&count| count.max(1)))
         }
-        _ => return Err(text.error(
-            size_line,
-            format!(
-                "this should be the numbers of nodes and edges, and a code such as 001; {OTHERWISE}"
-            ),
-        )),
+        _ => {
+            return Err(text.error(
+                size_line,
+                or_table("this should be the numbers of nodes and edges, and a code such as 001"),
+            ));
+        }
     };
     require_few_nodes(nodes).map_err(|cause| text.error(size_line, cause))?;
     let before_neighbours = (code / 100).saturating_add((code / 10 % 10) * node_weights);
@@ -45,22 +47,19 @@ pub(in crate::input) fn metis(mut text: Text, options: &ReadOptions) -> Result<E
         }
         own += 1;
         if own > nodes {
-            return Err(format!(
-                "there are more lines than the {nodes} nodes declared; {OTHERWISE}"
-            ));
+            return Err(or_table(format!("there are more lines than the {nodes} nodes declared")));
         }
         let mut digits = itoa::Buffer::new();
         let id = digits.format(own);
         (0..kind.types().len()).for_each(|side| _ = builder.add_node(side, id));
         let mut words = line.split_ascii_whitespace().skip(before_neighbours);
         while let Some(word) = words.next() {
-            let (other, other_id) =
-                node(Some(word), nodes).map_err(|cause| format!("{cause}; {OTHERWISE}"))?;
+            let (other, other_id) = node(Some(word), nodes).map_err(or_table)?;
             let value = if has_weights { weight(words.next())? } else { 1.0 };
             let hash = hasher.hash_one((own.min(other), own.max(other), value.to_bits()));
             imbalance = imbalance.wrapping_add(hash.wrapping_mul(own.cmp(&other) as u64));
             listed += usize::from(own <= other);
-            if own <= other || kind != Kind::Graph {
+            if own <= other || !kind.schema().is_undirected() {
                 builder
                     .add_edge(id, other_id, if is_weighted { value } else { 1.0 })
                     .map_err(refused_weight)?;
@@ -75,7 +74,7 @@ pub(in crate::input) fn metis(mut text: Text, options: &ReadOptions) -> Result<E
             _ if own < nodes => format!("it declares {nodes} nodes, but is cut short after {own}"),
             _ => "not every edge is listed at both its ends with one weight".to_owned(),
         };
-        return Err(text.error(size_line, format!("{cause}; {OTHERWISE}")));
+        return Err(text.error(size_line, or_table(cause)));
     }
     if own < nodes {
         let counts = vec![nodes; kind.types().len()];

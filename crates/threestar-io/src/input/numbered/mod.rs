@@ -21,14 +21,14 @@ const NODES_PER_ROW: usize = 100;
 /// The whole numbers on a line.
 pub(super) fn counts(line: &str) -> std::result::Result<Vec<usize>, Complaint> {
     let count = |word: &str| {
-        word.parse().map_err(|_| format!("the size {} is not a whole number", quote(word)))
+        word.parse().map_err(|_| format!("the size {} is not a whole number", quote(word)).into())
     };
     line.split_ascii_whitespace().take(8).map(count).collect()
 }
 
 pub(super) fn require_few_nodes(nodes: usize) -> std::result::Result<(), Complaint> {
     if nodes > MOST_NODES {
-        Err(format!("it declares {nodes} nodes, and the limit is {MOST_NODES}"))
+        Err(format!("it declares {nodes} nodes, and the limit is {MOST_NODES}").into())
     } else {
         Ok(())
     }
@@ -43,7 +43,7 @@ pub(super) fn require_credible(nodes: usize, rows: usize) -> std::result::Result
     }
     Err(format!(
         "it declares {nodes} nodes but has only {rows} rows, for which the limit is {most} nodes: correct the size, or give just the edges as a table"
-    ))
+    ).into())
 }
 
 /// Adds the nodes from 1 to each type's count.
@@ -72,7 +72,8 @@ pub(super) fn node(
             Ok((number, word.trim_start_matches(['+', '0'])))
         }
         _ => {
-            Err(format!("the node {} is not a number from 1 to {count}, as declared", quote(word)))
+            Err(format!("the node {} is not a number from 1 to {count}, as declared", quote(word))
+                .into())
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What SNAP, KONECT, MovieLens and FROSTT files declare about their tables.
 
 use threestar::{Kind, NetworkBuilder};
+use threestar::{Setting, message};
 
 use super::top::cells;
 use crate::Delimiter;
@@ -13,7 +14,7 @@ use crate::table::{Complaint, Table};
 pub(super) struct Conventions {
     /// The user's options, with the file's in the gaps.
     pub options: ReadOptions,
-    pub notes: Vec<String>,
+    pub notes: Vec<threestar::Message>,
     rows: Option<usize>,
     /// The number of nodes of each type, which are numbered from 1.
     nodes: Vec<usize>,
@@ -44,10 +45,13 @@ impl Conventions {
                 let is_directed = table.comments.iter().any(|line| line.starts_with("# Directed"));
                 if is_directed && options.kind.is_none() {
                     own.options.kind = Some(Kind::Directed);
-                    own.notes.push(
-                        "Its comment stands for --kind directed; --kind graph ignores direction."
-                            .into(),
-                    );
+                    own.notes.push(message![
+                        "Its comment stands for ",
+                        Setting::new("kind", "directed"),
+                        "; ",
+                        Setting::new("kind", "graph"),
+                        " ignores direction."
+                    ]);
                 }
                 let edges = table.comments.iter().find_map(|line| line.split_once("Edges:"));
                 own.rows = edges.and_then(|edges| edges.1.split_whitespace().next()?.parse().ok());
@@ -81,10 +85,13 @@ impl Conventions {
             Format::Tns => match width {
                 3 => own.assume(Kind::Bipartite, &[1, 2], Some(3)),
                 5.. if options.columns.is_none() => {
-                    return Err(format!(
-                        "the tensor has {} modes: pick two, or a user, a tag and a resource, with --columns",
-                        width - 1
-                    ));
+                    return Err(message![
+                        format!(
+                            "the tensor has {} modes: pick two, or a user, a tag and a resource, with ",
+                            width - 1
+                        ),
+                        Setting::named("columns")
+                    ]);
                 }
                 _ => own.assume(Kind::Folksonomy, &[1, 2, 3], Some(width.max(4))),
             },
@@ -125,8 +132,9 @@ impl Conventions {
     /// Adds the declared nodes that no row names, and compares the number of `rows` with the one declared.
     pub fn finish(&mut self, builder: &mut NetworkBuilder, rows: usize) -> Result<(), Complaint> {
         if let Some(declared) = self.rows.filter(|&declared| declared != rows) {
-            self.notes
-                .push(format!("Its comment declares {declared} edges, but there are {rows} rows."));
+            self.notes.push(
+                format!("Its comment declares {declared} edges, but there are {rows} rows.").into(),
+            );
         }
         add_numbered_nodes(builder, &self.nodes, rows)
     }

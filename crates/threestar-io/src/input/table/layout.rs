@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use threestar::{Kind, NetworkBuilder};
+use threestar::{Setting, message};
 
 use super::header;
 use crate::error::quote;
@@ -48,6 +49,7 @@ impl Columns<'_> {
         }
         let too_few = || {
             format!("too few fields: the row has {}, and an edge needs {count}", self.filled.len())
+                .into()
         };
         match (&options.columns, named) {
             (Some(columns), _) => columns.iter().map(|column| self.position(column)).collect(),
@@ -62,14 +64,17 @@ impl Columns<'_> {
                 Ok(position - 1)
             }
             (Column::Position(position), _) => {
-                Err(format!("there is no column {position}: they go from 1 to {}", self.width))
+                Err(format!("there is no column {position}: they go from 1 to {}", self.width)
+                    .into())
             }
             (Column::Name(name), None) => {
-                Err(format!("with no header, name the column {} by its position", quote(name)))
+                Err(format!("with no header, name the column {} by its position", quote(name))
+                    .into())
             }
             (Column::Name(name), Some(names)) => header::position(names, name).ok_or_else(|| {
                 let names: Vec<String> = names.iter().take(12).map(|cell| quote(cell)).collect();
                 format!("there is no column {}: the header has {}", quote(name), names.join(", "))
+                    .into()
             }),
         }
     }
@@ -141,7 +146,8 @@ impl Layout {
             "its columns ({}) are not those of the first file ({})",
             used(self),
             used(first)
-        ))
+        )
+        .into())
     }
 
     /// Adds the edge between `ids`, of which the third is for a triple only.
@@ -153,7 +159,7 @@ impl Layout {
         weight: f64,
     ) -> Result<(), Complaint> {
         if let Some(end) = ids[..self.ends.len()].iter().position(|id| id.is_empty()) {
-            return Err(format!("an id is empty, in {}", self.name(self.ends[end])));
+            return Err(format!("an id is empty, in {}", self.name(self.ends[end])).into());
         }
         let added = match (self.kind, &self.tag_separator, ids) {
             (Kind::Folksonomy, None, [user, tag, resource]) => {
@@ -173,9 +179,17 @@ impl Layout {
 
 fn unclear_kind(names: &[String], ends: &[usize]) -> Complaint {
     let (source, target) = (quote(&names[ends[0]]), quote(&names[ends[1]]));
-    let columns = format!("--columns {},{}", ends[0] + 1, ends[1] + 1);
-    format!(
-        "the header does not say whether {source} and {target} are the same nodes: pass --kind bipartite {columns} \
-         if they are two types, or --kind graph or --kind directed if they are one; for triples, pass --columns USER,TAG,RESOURCE"
-    )
+    let columns = format!("{},{}", ends[0] + 1, ends[1] + 1);
+    message![
+        format!("the header does not say whether {source} and {target} are the same nodes: pass "),
+        Setting::new("kind", "bipartite"),
+        " ",
+        Setting::new("columns", columns),
+        " if they are two types, or ",
+        Setting::new("kind", "graph"),
+        " or ",
+        Setting::new("kind", "directed"),
+        " if they are one; for triples, pass ",
+        Setting::new("columns", "USER,TAG,RESOURCE")
+    ]
 }

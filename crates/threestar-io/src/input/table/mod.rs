@@ -10,6 +10,7 @@ mod top;
 use std::path::PathBuf;
 
 use threestar::{Kind, NetworkBuilder, Observer};
+use threestar::{Setting, message};
 
 use conventions::Conventions;
 pub(super) use layout::{Columns, Layout};
@@ -38,7 +39,7 @@ struct Plan {
     padded_end: Option<usize>,
     first_row: FirstRow,
     titles: usize,
-    notes: Vec<String>,
+    notes: Vec<threestar::Message>,
 }
 
 pub(super) fn read(
@@ -130,17 +131,22 @@ impl Plan {
         let rows = &rows[usize::from(first_row != FirstRow::Edge)..];
         let mut notes = Vec::new();
         if options.columns.is_none() && is_matrix(&table.sample[titles..], first_row) {
-            return Err(refuse("this reads as a matrix, and not as a row for each edge: save it as Matrix Market, or pass --columns if it is none".into()));
+            return Err(refuse(message![
+                "this reads as a matrix, and not as a row for each edge: save it as Matrix Market, or pass ",
+                Setting::named("columns"),
+                " if it is none"
+            ]));
         }
         let is_guessed =
             layout.header.is_none() && options.weight == WeightColumn::Detect && !rows.is_empty();
         if let Some(column) =
             layout.weight.take_if(|column| is_guessed && are_times(cells(rows, *column)))
         {
-            notes.push(format!(
-                "Column {0} reads as times, so it is not used: --weight {0} makes it the weight.",
-                column + 1
-            ));
+            notes.push(message![
+                format!("Column {} reads as times, so it is not used: ", column + 1),
+                Setting::new("weight", column + 1),
+                " makes it the weight."
+            ]);
         }
         if options.kind.is_none() && layout.kind == Kind::Graph && says_directed(&layout, rows) {
             layout.kind = Kind::Directed;
@@ -150,7 +156,7 @@ impl Plan {
         let is_numbered = options.header != Some(false) && is_numbered(&layout, rows);
         let padded_end = padded_end(&layout, rows);
         notes.extend(padded_end.map(|end| {
-            format!("Ids such as 7.0 in {} are read as 7.", layout.name(layout.ends[end]))
+            format!("Ids such as 7.0 in {} are read as 7.", layout.name(layout.ends[end])).into()
         }));
         Ok(Self {
             layout,
@@ -267,7 +273,7 @@ impl Plan {
             return Err(format!(
                 "too many fields: the row has {} and the first has {width}; put quotes around an id or a number that holds the delimiter",
                 cells.len()
-            ));
+            ).into());
         }
         let mut ids = [""; 3];
         for (id, &end) in ids.iter_mut().zip(ends) {
@@ -284,7 +290,8 @@ impl Plan {
                 return Err(format!(
                     "a quote is not closed, so the id {} runs on into other rows",
                     quote(id)
-                ));
+                )
+                .into());
             }
         }
         if let Some(end) = self.padded_end {
@@ -292,7 +299,7 @@ impl Plan {
         }
         let weight = match self.layout.weight.map(|column| cells.get(column)) {
             None => 1.0,
-            Some(None) => return Err(format!("too few fields: {}", missing_weight())),
+            Some(None) => return Err(message!["too few fields: ", missing_weight()]),
             Some(Some(cell)) => {
                 self.numbers.parse(cell).map_err(|cause| self.with_hint(cause, cell))?
             }
@@ -306,7 +313,12 @@ impl Plan {
         let may_be_triples =
             self.layout.header.is_none() && self.layout.kind == Kind::Graph && !is_number(cell);
         if may_be_triples {
-            format!("{cause}, and --kind folksonomy as (user, tag, resource) triples")
+            message![
+                cause,
+                ", and ",
+                Setting::new("kind", "folksonomy"),
+                " as (user, tag, resource) triples"
+            ]
         } else {
             cause
         }

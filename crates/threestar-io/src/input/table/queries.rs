@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use threestar::{Directory, Ids, Kind, Model, Observer};
+use threestar::{Directory, Ids, Model, Observer};
 
 use super::top::FirstRow;
 use super::{Plan, header};
@@ -41,7 +41,7 @@ pub fn read_pairs(
         first.cells
     } else {
         let ends =
-            if model.kind == Kind::Folksonomy { model.kind.types() } else { &["source", "target"] };
+            if model.schema().has_triples() { model.kind.types() } else { &["source", "target"] };
         let name = |column| match layout.ends.iter().position(|&end| end == column) {
             Some(end) if layout.header.is_none() => ends[end].to_owned(),
             _ => layout.name(column),
@@ -89,7 +89,8 @@ fn rows(mut table: Table, names: Vec<String>, ends: Vec<usize>) -> Result<Querie
                 "too {fault} fields: the row has {}, and the first has {}",
                 row.cells.len(),
                 names.len()
-            ));
+            )
+            .into());
         }
         Ok(())
     })?;

@@ -1,7 +1,5 @@
 //! What the first rows of a table show about the program that wrote it.
 
-use threestar::Kind;
-
 use super::top::{FirstRow, cells};
 use super::{Layout, header};
 use crate::input::number::is_number;
@@ -20,7 +18,7 @@ pub(super) fn padded_end(layout: &Layout, rows: &[SampleRow]) -> Option<usize> {
         cells(rows, layout.ends[end])
             .all(|id| id.strip_suffix(ending).is_some_and(|whole| whole.parse::<u64>().is_ok()))
     };
-    let can_tell = matches!(layout.kind, Kind::Graph | Kind::Directed) && rows.len() >= 3;
+    let can_tell = layout.kind.schema().has_one_type() && rows.len() >= 3;
     (0..2).find(|&end| can_tell && all_end_in(end, ".0") && all_end_in(1 - end, ""))
 }
 

@@ -1,5 +1,7 @@
 //! The top of a table: is its first row a title, a header or an edge?
 
+use threestar::{Setting, message};
+
 use super::header;
 use super::layout::Columns;
 use crate::error::quote;
@@ -102,9 +104,13 @@ pub(super) fn titles(
             false => return Ok(header),
             true if named => {
                 let above = rows[header].lines.start - 1;
-                let cause = format!(
-                    "this reads as a header, but the rows above it read as edges: pass --skip {above} if they are not, or --header no if it is not"
-                );
+                let cause = message![
+                    "this reads as a header, but the rows above it read as edges: pass ",
+                    Setting::new("skip", above),
+                    " if they are not, or ",
+                    Setting::new("header", "no"),
+                    " if it is not"
+                ];
                 return Err((header, cause));
             }
             true => {}
@@ -163,9 +169,13 @@ pub(super) fn given(first: &[String], options: &ReadOptions) -> Option<FirstRow>
 
 pub(super) fn doubt(row: &SampleRow) -> Complaint {
     let names: Vec<String> = filled(row).into_iter().take(2).map(quote).collect();
-    format!(
-        "{} could be column names or an edge: pass --header yes or --header no, or --skip {} if this is a title",
-        names.join(" and "),
-        row.lines.end - 1
-    )
+    message![
+        format!("{} could be column names or an edge: pass ", names.join(" and ")),
+        Setting::new("header", "yes"),
+        " or ",
+        Setting::new("header", "no"),
+        ", or ",
+        Setting::new("skip", row.lines.end - 1),
+        " if this is a title"
+    ]
 }

@@ -6,23 +6,23 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use super::task::Context;
+use super::task::Work;
 use super::value::{Holdable, Small, Value};
-use super::{Cluster, Spread};
-use crate::Result;
-use crate::backend::{Blocks, Key, Sampling, cpu};
+use super::{Cluster, Sharded};
+use crate::backend::{Algebra, Blocks, Graph, Sampling, Shape, cpu};
+use crate::base::{Key, Result};
 
 /// A block on the workers, or a sample, which the solver goes over many times and which stays here.
 #[derive(Debug)]
 pub struct Block {
     pub(super) rows: usize,
     pub(super) columns: usize,
-    pub(super) shards: Spread,
+    pub(super) shards: Sharded,
     here: Option<cpu::Block>,
 }
 
 impl Block {
-    pub(super) fn new(rows: usize, columns: usize, shards: Spread) -> Self {
+    pub(super) fn new(rows: usize, columns: usize, shards: Sharded) -> Self {
         Self { rows, columns, shards, here: None }
     }
 }
@@ -44,7 +44,7 @@ pub(super) enum Task {
 }
 
 impl Task {
-    pub fn run(self, Context { cpu, place, inputs }: Context) -> Result<Value> {
+    pub fn run(self, Work { cpu, place, inputs }: Work) -> Result<Value> {
         let blocks = inputs.iter().map(|input| input.block()).collect::<Result<Vec<_>>>()?;
         let answer = |matrix: Mat<f64>| Value::of(&Small::of(matrix.as_ref()));
         match self {
@@ -78,7 +78,7 @@ impl Task {
 }
 
 impl Cluster<'_> {
-    pub(super) fn shards_of<'b>(&self, block: &'b Block) -> Result<Cow<'b, Spread>> {
+    pub(super) fn shards_of<'b>(&self, block: &'b Block) -> Result<Cow<'b, Sharded>> {
         Ok(match &block.here {
             Some(here) => Cow::Owned(self.upload(here.view(0..here.rows))?.shards),
             None => Cow::Borrowed(&block.shards),
@@ -89,7 +89,7 @@ impl Cluster<'_> {
         &self,
         task: impl Into<super::Task> + Clone,
         blocks: impl IntoIterator<Item = &'b Block>,
-    ) -> Result<Spread> {
+    ) -> Result<Sharded> {
         let inputs =
             blocks.into_iter().map(|block| self.shards_of(block)).collect::<Result<Vec<_>>>()?;
         self.map(task, &Vec::from_iter(inputs.iter().map(Cow::as_ref)))
@@ -100,19 +100,17 @@ impl Cluster<'_> {
     }
 }
 
+impl Shape for Block {
+    fn shape(&self) -> (usize, usize) {
+        (self.rows, self.columns)
+    }
+}
+
 impl Blocks for Cluster<'_> {
     type Block = Block;
 
-    fn shape(&self, block: &Block) -> (usize, usize) {
-        (block.rows, block.columns)
-    }
-
-    fn zeros(&self, rows: usize, columns: usize) -> Result<Block> {
-        Ok(Block::new(rows, columns, self.map(Task::New(rows, columns, None), &[])?))
-    }
-
-    fn random(&self, rows: usize, columns: usize, key: Key) -> Result<Block> {
-        Ok(Block::new(rows, columns, self.map(Task::New(rows, columns, Some(key)), &[])?))
+    fn block(&self, rows: usize, columns: usize, random: Option<Key>) -> Result<Block> {
+        Ok(Block::new(rows, columns, self.map(Task::New(rows, columns, random), &[])?))
     }
 
     fn upload(&self, values: MatRef<f32>) -> Result<Block> {

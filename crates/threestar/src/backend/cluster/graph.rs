@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use serde::{Deserialize, Serialize};
 
 use super::networks::ClusterNetwork;
-use super::task::{self, Context, Place};
+use super::task::{self, Place, Work};
 use super::value::{Holdable, Value};
-use super::{Cluster, Spread};
-use crate::Result;
+use super::{Cluster, Sharded};
 use crate::backend::cpu::CpuGraph;
-use crate::backend::{Graph, Key, Move, Products, Round};
+use crate::backend::{Blocks, Graph, Move, Networks, Round};
+use crate::base::{Key, Result};
 
 /// After so many rounds the communities are sent whole again, so that a lost worker has little to redo.
 const MOST_PATCHES: usize = 64;
@@ -19,15 +19,15 @@ const MOST_PATCHES: usize = 64;
 /// A graph on the workers, or here if it is small.
 pub enum ClusterGraph<'a> {
     Here(CpuGraph),
-    Spread(Shards<'a>),
+    Sharded(Shards<'a>),
 }
 
 pub struct Shards<'a> {
     cluster: Cluster<'a>,
-    shards: Spread,
+    shards: Sharded,
     volumes: Vec<f64>,
     cuts: Vec<f64>,
-    /// A contraction with no more entries than this is brought here.
+    /// A contraction with no more entries than this is message_length here.
     most_here: usize,
     sent: RefCell<Option<Sent>>,
 }
@@ -35,7 +35,7 @@ pub struct Shards<'a> {
 /// What the workers were last told, so that the next round need send only the changes.
 struct Sent {
     standing: Standing,
-    copies: Spread,
+    copies: Sharded,
     patches: usize,
 }
 
@@ -72,7 +72,7 @@ pub(super) enum Task {
 }
 
 impl Task {
-    pub fn run(self, Context { place, inputs, .. }: Context) -> Result<Value> {
+    pub fn run(self, Work { place, inputs, .. }: Work) -> Result<Value> {
         match self {
             Self::Pairs(total) => Ok(CpuGraph::of(inputs[0].network()?, total).hold()),
             Self::Measure => {
@@ -126,20 +126,18 @@ impl<'a> Cluster<'a> {
     pub(super) fn pairs(
         &self,
         network: &ClusterNetwork,
-        is_weighted: bool,
+        total: Option<f64>,
     ) -> Result<ClusterGraph<'a>> {
-        let total =
-            network.outline.total_weight(is_weighted, || self.row_sums(&network.adjacency, 1))?;
         let shards = self.map(Task::Pairs(total), &[&network.shards])?;
         let entries = network.outline.edges * network.outline.kind.ends();
-        let most_here = (entries / self.shards.max(2)).max(self.least_spread);
-        self.graph_of(shards, network.outline.nodes(), self.least_spread, most_here)
+        let most_here = (entries / self.shards.max(2)).max(self.most_entries_here);
+        self.graph_of(shards, network.outline.nodes(), self.most_entries_here, most_here)
     }
 
-    /// The graph of `shards`, which is brought here if it has no more entries than `limit`.
+    /// The graph of `shards`, which is message_length here if it has no more entries than `limit`.
     fn graph_of(
         &self,
-        shards: Spread,
+        shards: Sharded,
         nodes: usize,
         limit: usize,
         most_here: usize,
@@ -150,7 +148,7 @@ impl<'a> Cluster<'a> {
         }
         let volume = |node: usize| measures[node % self.shards].0[node / self.shards];
         let cut = |node: usize| measures[node % self.shards].1[node / self.shards];
-        Ok(ClusterGraph::Spread(Shards {
+        Ok(ClusterGraph::Sharded(Shards {
             cluster: *self,
             shards,
             volumes: (0..nodes).map(volume).collect(),
@@ -210,28 +208,28 @@ impl Graph for ClusterGraph<'_> {
     fn volumes(&self) -> &[f64] {
         match self {
             Self::Here(graph) => graph.volumes(),
-            Self::Spread(graph) => &graph.volumes,
+            Self::Sharded(graph) => &graph.volumes,
         }
     }
 
     fn cuts(&self) -> &[f64] {
         match self {
             Self::Here(graph) => graph.cuts(),
-            Self::Spread(graph) => &graph.cuts,
+            Self::Sharded(graph) => &graph.cuts,
         }
     }
 
     fn best_moves(&self, round: &Round, nodes: &[u32], awake: &[AtomicBool]) -> Result<Vec<Move>> {
         match self {
             Self::Here(graph) => graph.best_moves(round, nodes, awake),
-            Self::Spread(graph) => graph.best_moves(round, nodes, awake),
+            Self::Sharded(graph) => graph.best_moves(round, nodes, awake),
         }
     }
 
     fn contract(&self, labels: &[u32], k: usize) -> Result<Self> {
         match self {
             Self::Here(graph) => graph.contract(labels, k).map(Self::Here),
-            Self::Spread(Shards { cluster, shards, most_here, .. }) => {
+            Self::Sharded(Shards { cluster, shards, most_here, .. }) => {
                 let parts = cluster.map(Task::Contract(labels.into(), k), &[shards])?;
                 let shards = cluster.exchange(&{ parts }, cluster.shards, Task::Sum)?;
                 cluster.graph_of(shards, k, *most_here, *most_here)

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::task::{self, Context, Place};
+use super::task::{self, Place, Work};
 use super::value::{Holdable, Value};
-use super::{Cluster, Handle, Spread};
-use crate::Result;
+use super::{Cluster, Handle, Sharded};
 use crate::backend::cpu::Block;
+use crate::backend::{Blocks, Graph};
+use crate::base::Result;
 
 /// Which of a shard's rows another needs, by their places in it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -75,7 +76,7 @@ impl Need {
 pub(super) struct Task(Option<Range<usize>>);
 
 impl Task {
-    pub fn run(self, Context { inputs, .. }: Context) -> Result<Arc<Value>> {
+    pub fn run(self, Work { inputs, .. }: Work) -> Result<Arc<Value>> {
         let (whole, need) = (&inputs[0], inputs[1].decode::<Need>()?);
         let piece = match (whole.block(), &need, self.0) {
             (_, Need::All(_), None) => return Ok(whole.clone()),
@@ -95,12 +96,12 @@ impl Task {
 /// Each shard's needs: as a list, and one by one, so that each goes only to the shard that it is of.
 #[derive(Debug)]
 pub(super) struct Halo {
-    pub lists: Spread,
-    needs: Vec<Spread>,
+    pub lists: Sharded,
+    needs: Vec<Sharded>,
 }
 
 impl Cluster<'_> {
-    pub(super) fn halo(&self, lists: Spread) -> Result<Halo> {
+    pub(super) fn halo(&self, lists: Sharded) -> Result<Halo> {
         let needs = (0..self.shards).map(|source| self.map(task::Task::Item(source), &[&lists]));
         Ok(Halo { needs: needs.collect::<Result<_>>()?, lists })
     }
@@ -109,7 +110,7 @@ impl Cluster<'_> {
     pub(super) fn piece(
         &self,
         halo: &Halo,
-        whole: &Spread,
+        whole: &Sharded,
         [shard, source]: [usize; 2],
         columns: Option<Range<usize>>,
     ) -> Result<Handle> {
@@ -124,9 +125,9 @@ impl Cluster<'_> {
     pub(super) fn map_with(
         &self,
         task: impl Into<task::Task> + Clone,
-        inputs: &[&Spread],
-        wholes: &[(&Halo, &Spread)],
-    ) -> Result<Spread> {
+        inputs: &[&Sharded],
+        wholes: &[(&Halo, &Sharded)],
+    ) -> Result<Sharded> {
         self.each(|shard| {
             let mut all = Vec::from_iter(inputs.iter().map(|input| input[shard].clone()));
             for (halo, whole) in wholes {

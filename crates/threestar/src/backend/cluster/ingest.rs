@@ -1,30 +1,51 @@
-//! From partitions of rows, in any order, to the shards of one network, and on to a model.
+//! From partitions of rows, in any order, to the shards of one network.
+
+use std::cell::RefCell;
 
 use serde::{Deserialize, Serialize};
 
-use super::task::Context;
+use super::networks::ClusterNetwork;
+use super::sparse::Sparse;
+use super::task::Work;
 use super::value::{Holdable, Value};
-use super::{Cluster, Handle};
-use crate::backend::Outline;
-use crate::fit::fit_loaded;
-use crate::model::Degrees;
-use crate::network::{Batch, Census, Rows, assemble_only};
-use crate::{Error, Kind, Model, Network, Observer, Options, Result, Stage, Tidying};
+use super::{Cluster, Handle, Sharded};
+use crate::backend::{Outline, Source};
+use crate::base::{Error, Result, offsets, require, require_option};
+use crate::data::{
+    Batch, Census, Degrees, Kind, Merged, Network, Rows, Tidying, assemble_only, sampled,
+};
 
 /// The lists of ids that one task merges.
 const FAN_IN: usize = 4;
 
-/// A network that is on the workers.
+/// A network that is on the workers, for [`fit_on`](crate::fit_on) to fit once.
 #[derive(Debug)]
 pub struct Ingested {
     /// Its ids, and what was dropped or merged, with no edges. Labels can be set on it.
     pub nodes: Network,
-    /// Each shard's edges, for [`Value::adjacency`].
-    pub edges: Vec<Handle>,
-    /// Whether any edge has a weight other than 1.
-    pub is_weighted: bool,
-    /// Each node's number of edges, and their weight.
-    pub degrees: Vec<(u32, f64)>,
+    /// Each shard's edges, for [`Value::adjacency`]. A fit takes them, so that the workers can let them go.
+    pub edges: RefCell<Vec<Handle>>,
+    /// What a fit needs to know of them.
+    pub degrees: Degrees,
+}
+
+impl Source<Cluster<'_>> for Ingested {
+    fn nodes(&self) -> &Network {
+        &self.nodes
+    }
+
+    fn degrees(&self) -> Degrees {
+        self.degrees.clone()
+    }
+
+    fn load(&self, cluster: &Cluster, outline: &Outline) -> Result<(ClusterNetwork, Sparse)> {
+        let edges = self.edges.take();
+        require(
+            edges.len() == cluster.shards,
+            "these edges were fitted already, or are another cluster's",
+        )?;
+        cluster.weigh(&edges, outline)
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -41,11 +62,13 @@ pub(super) enum Task {
         nodes: usize,
     },
     Degrees,
+    /// The weights at these places in these rows.
+    Weights(Vec<(usize, usize)>),
     Cleaning,
 }
 
 impl Task {
-    pub fn run(self, Context { place, inputs, .. }: Context) -> Result<Value> {
+    pub fn run(self, Work { place, inputs, .. }: Work) -> Result<Value> {
         match self {
             Self::Merge => {
                 let censuses = inputs
@@ -91,6 +114,14 @@ impl Task {
                 };
                 Value::of(&Vec::from_iter(place.rows(0..edges.pattern.height()).map(degree)))
             }
+            Self::Weights(places) => {
+                let Merged { pattern, weights, .. } = inputs[0].edges()?;
+                // A shard whose weights are all 1 has no list of them.
+                let weight = |&(row, at): &(usize, usize)| {
+                    weights.as_ref().map_or(1.0, |all| all[pattern.offsets[row] + at])
+                };
+                Value::of(&Vec::from_iter(places.iter().filter(|at| place.has(at.0)).map(weight)))
+            }
             Self::Cleaning => inputs[0].edges().and_then(|edges| {
                 Value::of(&(edges.repeated_ends, edges.ends_both_ways, edges.weights.is_some()))
             }),
@@ -100,14 +131,22 @@ impl Task {
 
 impl Cluster<'_> {
     /// Builds the network of some [`Value::partition`]s.
+    ///
+    /// # Errors
+    /// If there are no edges, rare nodes are to be removed, or the workers fail.
     pub fn ingest(
         &self,
         partitions: Vec<Handle>,
         kind: Kind,
         Tidying { exact_tags, least_rows }: Tidying,
     ) -> Result<Ingested> {
-        let cause = "--min-user, --min-tag and --min-resource need all the rows on one machine: filter the table first";
-        crate::error::require(least_rows.iter().all(|&least| least <= 1), cause)?;
+        for (least, name) in least_rows.into_iter().zip(["min_user", "min_tag", "min_resource"]) {
+            require_option(
+                least <= 1,
+                name,
+                "needs all the rows on one machine: filter the table first",
+            )?;
+        }
         let mut merged = partitions
             .iter()
             .map(|partition| self.submit_near(Task::Merge, &[partition]))
@@ -123,7 +162,7 @@ impl Cluster<'_> {
             self.workers.fetch(std::slice::from_ref(&all))?[0].batch()?.census.clone();
         let (mut nodes, tags) = census.into_nodes(kind, exact_tags)?;
 
-        let firsts = Vec::from_iter(Outline::of(&nodes).types.iter().map(|nodes| nodes.start));
+        let firsts = Vec::from_iter(nodes.types().iter().map(|nodes| nodes.start));
         let route = |partition: Handle| {
             self.submit_near(
                 Task::Route { kind, tags: tags.clone(), firsts: firsts.clone() },
@@ -140,36 +179,21 @@ impl Cluster<'_> {
         nodes.cleaning.repeats = shards.iter().map(|shard| shard.0).sum::<usize>() / kind.ends();
         nodes.cleaning.both_directions =
             shards.iter().map(|shard| shard.1).sum::<usize>() / kind.ends();
-        Ok(Ingested {
-            nodes,
-            is_weighted: shards.iter().any(|shard| shard.2),
-            degrees: self.ask_rows(Task::Degrees, &[&edges])?,
-            edges,
-        })
+        let degrees = self.degrees(&edges, shards.iter().any(|shard| shard.2))?;
+        Ok(Ingested { nodes, edges: edges.into(), degrees })
     }
 
-    /// As [`fit`](crate::fit), which it agrees with up to rounding.
-    pub fn fit(
-        &self,
-        Ingested { nodes, edges, is_weighted, degrees }: Ingested,
-        options: &Options,
-        observer: &dyn Observer,
-    ) -> Result<Model> {
-        options.check_for(nodes.kind())?;
-        crate::error::require(
-            options.holdout.is_none(),
-            "holdout needs all the edges on one machine",
-        )?;
-        observer.stage(Stage::Whiten);
-        let (counts, weights): (Vec<u32>, _) = degrees.into_iter().unzip();
-        let scale = is_weighted.then(|| self.weight_scale(&edges, &counts)).transpose()?;
-        let entries: usize = counts.iter().map(|&count| count as usize).sum();
-        let network = self.weigh(
-            Outline { edges: entries / nodes.kind().ends(), ..Outline::of(&nodes) },
-            &{ edges },
-            scale,
-            options,
-        )?;
-        fit_loaded(self, &network, (&nodes, Degrees { counts, weights, scale }), options, observer)
+    /// Those that one machine would find, with the same sample of the weights.
+    fn degrees(&self, edges: &Sharded, is_weighted: bool) -> Result<Degrees> {
+        let (counts, weights): (Vec<u32>, _) =
+            self.ask_rows::<(u32, f64)>(Task::Degrees, &[edges])?.into_iter().unzip();
+        let starts = offsets(counts.iter().map(|&count| count as usize));
+        let locate = |entry: usize| {
+            let row = starts.partition_point(|&start| start <= entry) - 1;
+            (row, entry - starts[row])
+        };
+        let places = sampled(starts[counts.len()]).filter(|_| is_weighted).map(locate).collect();
+        let sample = self.ask::<Vec<f64>>(Task::Weights(places), &[edges])?.concat();
+        Ok(Degrees { counts, weights, sample })
     }
 }

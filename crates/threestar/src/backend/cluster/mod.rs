@@ -15,8 +15,6 @@ mod products;
 mod sparse;
 mod sweeps;
 mod task;
-#[cfg(test)]
-mod tests;
 mod triples;
 mod value;
 
@@ -32,7 +30,8 @@ use task::{Place, Task};
 pub use value::Value;
 
 use super::cpu::Cpu;
-use crate::{Observer, Result};
+use crate::backend::Graph;
+use crate::base::{Observer, Result};
 
 /// A value that a task has made or will make, wherever it is. Dropping the last handle frees it.
 pub type Handle = Rc<dyn Any>;
@@ -55,7 +54,7 @@ pub trait Workers {
 }
 
 /// A value for each shard.
-type Spread = Vec<Handle>;
+type Sharded = Vec<Handle>;
 
 /// The back end that works on [`Workers`]. This process holds a few numbers for each node, and the final shares.
 #[derive(Clone, Copy)]
@@ -64,8 +63,7 @@ pub struct Cluster<'a> {
     shards: usize,
     cpu: Cpu<'a>,
     observer: &'a dyn Observer,
-    /// A graph with no more entries than this is moved on here: each round on the workers would take longer than all of them.
-    least_spread: usize,
+    most_entries_here: usize,
 }
 
 impl<'a> Cluster<'a> {
@@ -76,8 +74,15 @@ impl<'a> Cluster<'a> {
             shards: shards.max(1),
             cpu: Cpu::new(observer),
             observer,
-            least_spread: 1 << 19,
+            most_entries_here: 1 << 19,
         }
+    }
+
+    /// Has this process do the local moves on a graph of up to so many ends of edges. By default that is
+    /// 2^19, below which one round on the workers takes longer than all of them here.
+    #[must_use]
+    pub fn with_most_entries_here(self, most_entries_here: usize) -> Self {
+        Self { most_entries_here, ..self }
     }
 
     fn place(&self, shard: usize) -> Place {
@@ -95,12 +100,12 @@ impl<'a> Cluster<'a> {
         self.workers.submit(None, value::encode(&(self.place(0), task.into())), inputs)
     }
 
-    fn each(&self, submit: impl FnMut(usize) -> Result<Handle>) -> Result<Spread> {
+    fn each(&self, submit: impl FnMut(usize) -> Result<Handle>) -> Result<Sharded> {
         (0..self.shards).map(submit).collect()
     }
 
     /// Runs `task` on each shard's own `inputs`.
-    fn map(&self, task: impl Into<Task> + Clone, inputs: &[&Spread]) -> Result<Spread> {
+    fn map(&self, task: impl Into<Task> + Clone, inputs: &[&Sharded]) -> Result<Sharded> {
         self.each(|shard| {
             self.submit(
                 shard,
@@ -111,7 +116,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// Sends each shard the value that `make` makes here. It is part of its task, and so cannot be lost.
-    fn give(&self, make: impl Fn(Place) -> Result<Value>) -> Result<Spread> {
+    fn give(&self, make: impl Fn(Place) -> Result<Value>) -> Result<Sharded> {
         self.each(|shard| self.submit(shard, Task::Given(make(self.place(shard))?.into()), &[]))
     }
 
@@ -123,7 +128,7 @@ impl<'a> Cluster<'a> {
     fn ask<T: DeserializeOwned>(
         &self,
         task: impl Into<Task> + Clone,
-        inputs: &[&Spread],
+        inputs: &[&Sharded],
     ) -> Result<Vec<T>> {
         self.collect(&self.map(task, inputs)?)
     }
@@ -132,7 +137,7 @@ impl<'a> Cluster<'a> {
     fn ask_rows<T: DeserializeOwned + Copy>(
         &self,
         task: impl Into<Task> + Clone,
-        inputs: &[&Spread],
+        inputs: &[&Sharded],
     ) -> Result<Vec<T>> {
         let shards = self.ask::<Vec<T>>(task, inputs)?;
         Ok((0..shards.iter().map(Vec::len).sum())
@@ -146,7 +151,7 @@ impl<'a> Cluster<'a> {
         outboxes: &[Handle],
         receivers: usize,
         task: impl Into<Task> + Clone,
-    ) -> Result<Spread> {
+    ) -> Result<Sharded> {
         let receive = |receiver: usize| {
             let items =
                 outboxes.iter().map(|outbox| self.submit_near(Task::Item(receiver), &[outbox]));
@@ -160,7 +165,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// For each shard of a network, that of a block with a row for each node from `first` on which has its nodes.
-    fn aligned(&self, block: &Spread, first: usize) -> Spread {
+    fn aligned(&self, block: &Sharded, first: usize) -> Sharded {
         let mut shards = block.clone();
         shards.rotate_right(first % self.shards);
         shards

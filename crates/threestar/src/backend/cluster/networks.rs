@@ -8,112 +8,55 @@ use serde::{Deserialize, Serialize};
 use super::graph::ClusterGraph;
 use super::halo::{Halo, Need};
 use super::sparse::Sparse;
-use super::task::{Context, Place};
+use super::task::{Place, Work};
 use super::value::{Holdable, Value};
-use super::{Cluster, Spread};
+use super::{Cluster, Sharded};
 use crate::backend::cpu::CpuNetwork;
-use crate::backend::{Members, Networks, Outline};
-use crate::network::{Merged, Pattern, TAG, Taming, USER, join_components, user_totals, weights};
-use crate::threads::offsets;
-use crate::{Network, Options, Result, WeightScale};
+use crate::backend::{Blocks, Networks, Outline};
+use crate::base::{Pattern, Result, offsets};
+use crate::data::{DisjointSets, Members, Merged, Network};
 
 /// A network on the workers.
 #[derive(Debug)]
 pub struct ClusterNetwork {
     pub(super) outline: Outline,
-    pub(super) shards: Spread,
-    pub(super) adjacency: Sparse,
+    pub(super) shards: Sharded,
     /// The counts that each shard reads.
     halo: OnceCell<Halo>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) enum Task {
-    /// The weights at these places in these rows.
-    Weights(Vec<(usize, usize)>),
-    Moments {
-        knee: f64,
-    },
-    UserTotals(usize, Option<WeightScale>),
-    Weigh(Outline, Option<WeightScale>, Option<Taming>),
+    Weigh(Outline),
     Adjacency,
     Needs,
-    Components,
-    Pieces(Arc<Members>),
+    Pieces(Option<Arc<Members>>),
 }
 
 impl Task {
-    pub fn run(self, Context { cpu, place, inputs }: Context) -> Result<Value> {
-        // A shard whose weights are all 1 has no list of them.
-        let weights = || {
-            let Merged { pattern, weights, .. } = inputs[0].edges()?;
-            Ok(weights
-                .as_ref()
-                .map_or_else(|| vec![1.0; pattern.columns.len()].into(), std::borrow::Cow::from))
-        };
-        let counts = |scale: Option<WeightScale>| {
-            scale.map(|scale| weights().map(|weights| scale.counts(&weights))).transpose()
-        };
+    pub fn run(self, Work { cpu, place, inputs }: Work) -> Result<Value> {
         match self {
-            Self::Weights(places) => {
-                let (weights, starts) = (weights()?, &inputs[0].edges()?.pattern.offsets);
-                Value::of(&Vec::from_iter(
-                    places
-                        .iter()
-                        .filter(|at| place.has(at.0))
-                        .map(|&(row, at)| weights[starts[row] + at]),
-                ))
-            }
-            Self::Moments { knee } => Value::of(&weights::moments(&weights()?, knee)),
-            Self::UserTotals(users, scale) => Value::of(&place.own(&user_totals(
-                &inputs[0].edges()?.pattern,
-                users,
-                counts(scale)?.as_deref(),
-            ))),
-            Self::Weigh(outline, scale, taming) => {
-                let (Merged { pattern, thirds, .. }, mut counts) =
-                    (inputs[0].edges()?, counts(scale)?);
-                if let Some(taming) = taming {
-                    counts = Some(taming.capped(
-                        pattern,
-                        thirds,
-                        outline.types[TAG].len(),
-                        counts.as_deref(),
-                    ));
-                }
-                Ok(CpuNetwork::new(
-                    outline,
-                    Arc::new(pattern.clone()),
-                    Arc::new(thirds.clone()),
-                    counts.as_deref(),
-                    false,
-                )?
-                .hold())
+            Self::Weigh(outline) => {
+                let Merged { pattern, thirds, weights, .. } = inputs[0].edges()?;
+                let pattern = Arc::new(pattern.clone());
+                let thirds = Arc::new(thirds.clone());
+                Ok(CpuNetwork::new(outline, pattern, thirds, weights.as_deref(), false)?.hold())
             }
             Self::Adjacency => Ok(inputs[0].network()?.adjacency.clone().hold()),
             Self::Needs => {
-                let CpuNetwork { outline, adjacency, thirds, .. } = inputs[0].network()?;
-                let (nodes, ends) =
-                    (outline.nodes(), adjacency.pattern.columns.iter().chain(&**thirds));
+                let CpuNetwork { outline, adjacency, thirds } = inputs[0].network()?;
+                let nodes = outline.nodes();
+                let ends = adjacency.pattern.columns.iter().chain(&**thirds);
                 Need::list(&Need::of(place, nodes, ends.map(|&leaf| leaf as usize % nodes)))
             }
-            Self::Components => Value::of(&cpu.components(inputs[0].network()?)?),
-            Self::Pieces(members) => Value::of(&cpu.pieces(inputs[0].network()?, &members)?),
+            Self::Pieces(members) => {
+                Value::of(&cpu.pieces(inputs[0].network()?, members.as_deref())?)
+            }
         }
     }
 }
 
 impl Cluster<'_> {
-    fn network(&self, outline: Outline, shards: Spread) -> Result<ClusterNetwork> {
-        let symmetric = outline.kind.is_symmetric();
-        let adjacency = Sparse::new(
-            self.map(Task::Adjacency, &[&shards])?,
-            (outline.nodes(), outline.leaves()),
-            symmetric,
-        );
-        Ok(ClusterNetwork { outline, shards, adjacency, halo: OnceCell::new() })
-    }
-
     pub(super) fn neighbours<'n>(&self, network: &'n ClusterNetwork) -> Result<&'n Halo> {
         if network.halo.get().is_none() {
             network.halo.set(self.halo(self.map(Task::Needs, &[&network.shards])?)?).ok();
@@ -121,49 +64,19 @@ impl Cluster<'_> {
         Ok(network.halo.get().expect("it was just made"))
     }
 
-    /// The scale that one machine would find, from the same sample of the weights.
-    pub(super) fn weight_scale(&self, edges: &Spread, degrees: &[u32]) -> Result<WeightScale> {
-        let whole = Pattern {
-            offsets: offsets(degrees.iter().map(|&degree| degree as usize)),
-            columns: Vec::new(),
-            width: 0,
-        };
-        let locate =
-            |entry: usize| (whole.row_of(entry), entry - whole.offsets[whole.row_of(entry)]);
-        let places = weights::sampled(whole.offsets[degrees.len()]).map(locate).collect();
-        let knee =
-            weights::knee_of(&self.ask::<Vec<f64>>(Task::Weights(places), &[edges])?.concat());
-        Ok(WeightScale::from_moments(knee, &self.ask(Task::Moments { knee }, &[edges])?))
-    }
-
-    /// The network of `edges`, with its weights in units of a typical edge.
+    /// As [`Networks::load`], for `edges` that the workers have.
     pub(super) fn weigh(
         &self,
-        mut outline: Outline,
-        edges: &Spread,
-        scale: Option<WeightScale>,
-        options: &Options,
-    ) -> Result<ClusterNetwork> {
-        let mut taming = None;
-        if Taming::applies(outline.kind, options) {
-            taming = Taming::of(
-                &self.ask_rows(Task::UserTotals(outline.types[USER].len(), scale), &[edges])?,
-                options,
-            );
-            outline.muted = taming.iter().flat_map(|taming| taming.muted.iter().copied()).collect();
-        }
-        outline.is_weighted = scale.is_some() || taming.is_some();
-        let shards = self.map(Task::Weigh(outline.clone(), scale, taming), &[edges])?;
-        self.network(outline, shards)
-    }
-
-    /// The union of the sets among so many `items` that each shard's edges make.
-    fn union(&self, network: &ClusterNetwork, task: Task, items: usize) -> Result<Vec<u32>> {
-        let mut roots = Vec::from_iter(0..items as u32);
-        for shard in self.map(task, &[&network.shards])? {
-            join_components(&mut roots, &self.collect::<Vec<u32>>(&[shard])?[0]);
-        }
-        Ok(roots)
+        edges: &Sharded,
+        outline: &Outline,
+    ) -> Result<(ClusterNetwork, Sparse)> {
+        let shards = self.map(Task::Weigh(outline.clone()), &[edges])?;
+        let adjacency = Sparse::new(
+            self.map(Task::Adjacency, &[&shards])?,
+            (outline.nodes(), outline.leaves()),
+            outline.schema().is_symmetric(),
+        );
+        Ok((ClusterNetwork { outline: outline.clone(), shards, halo: OnceCell::new() }, adjacency))
     }
 }
 
@@ -194,32 +107,27 @@ impl<'a> Networks for Cluster<'a> {
     type Network = ClusterNetwork;
     type Graph = ClusterGraph<'a>;
 
-    fn load(&self, network: &Network, options: &Options) -> Result<ClusterNetwork> {
-        let edges = self.give(|place| Ok(shard_of(network, place).hold()))?;
-        let degrees =
-            Vec::from_iter((0..network.node_count()).map(|node| network.degree(node) as u32));
-        let scale =
-            network.is_weighted().then(|| self.weight_scale(&edges, &degrees)).transpose()?;
-        self.weigh(Outline::of(network), &edges, scale, options)
+    fn shards(&self) -> usize {
+        self.shards
     }
 
-    fn outline(&self, network: &ClusterNetwork) -> Outline {
-        network.outline.clone()
+    fn load(&self, network: &Network, outline: &Outline) -> Result<(ClusterNetwork, Sparse)> {
+        self.weigh(&self.give(|place| Ok(shard_of(network, place).hold()))?, outline)
     }
 
-    fn adjacency<'n>(&self, network: &'n ClusterNetwork) -> &'n Sparse {
-        &network.adjacency
+    /// The union of the sets that each shard's edges make.
+    fn pieces(&self, network: &ClusterNetwork, members: Option<&Members>) -> Result<Vec<u32>> {
+        let sets =
+            DisjointSets::new(members.map_or(network.outline.nodes(), |own| own.communities.len()));
+        for shard in self.map(Task::Pieces(members.cloned().map(Arc::new)), &[&network.shards])? {
+            for (item, &root) in self.collect::<Vec<u32>>(&[shard])?[0].iter().enumerate() {
+                sets.join(item, root as usize);
+            }
+        }
+        Ok(sets.roots())
     }
 
-    fn components(&self, network: &ClusterNetwork) -> Result<Vec<u32>> {
-        self.union(network, Task::Components, network.outline.nodes())
-    }
-
-    fn pieces(&self, network: &ClusterNetwork, members: &Members) -> Result<Vec<u32>> {
-        self.union(network, Task::Pieces(members.clone().into()), members.communities.len())
-    }
-
-    fn graph(&self, network: &ClusterNetwork, is_weighted: bool) -> Result<ClusterGraph<'a>> {
-        self.pairs(network, is_weighted)
+    fn graph(&self, network: &ClusterNetwork, total: Option<f64>) -> Result<ClusterGraph<'a>> {
+        self.pairs(network, total)
     }
 }

@@ -10,12 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::blocks::Block;
 use super::halo::{Halo, Need};
 use super::sparse::Sparse;
-use super::task::{self, Context, Place};
+use super::task::{self, Place, Work};
 use super::value::{Holdable, Value};
-use super::{Cluster, Spread};
-use crate::Result;
-use crate::backend::{Blend, Blocks, Products, cpu};
-use crate::network::Pattern;
+use super::{Cluster, Sharded};
+use crate::backend::{Algebra, Blocks, Factors, Graph, Products, cpu};
+use crate::base::{Pattern, Result};
 
 /// The pieces of a smaller block may all be on their way at once.
 const LEAST_PACED: usize = if cfg!(test) { 1 << 16 } else { 64 << 20 };
@@ -25,7 +24,7 @@ const PANELS: usize = 3;
 
 #[derive(Debug)]
 pub(super) struct Tiles {
-    lists: Spread,
+    lists: Sharded,
     halo: Halo,
 }
 
@@ -52,12 +51,12 @@ pub(super) enum Task {
     Cut,
     /// From the tiles, the shard's own piece, and any old block and diagonal.
     Start {
-        scale: f32,
-        keep: f32,
+        alpha: f32,
+        beta: f32,
     },
     /// From the tiles, a piece from `distance` shards further on, and the sum.
     Add {
-        scale: f32,
+        alpha: f32,
         step: usize,
         distance: usize,
         first_column: usize,
@@ -66,7 +65,7 @@ pub(super) enum Task {
 }
 
 impl Task {
-    pub fn run(self, Context { cpu, place, inputs }: Context) -> Result<Arc<Value>> {
+    pub fn run(self, Work { cpu, place, inputs }: Work) -> Result<Arc<Value>> {
         let tile =
             |distance: usize| inputs[0].list()?[(place.shard + distance) % place.shards].sparse();
         let lock = |at: usize| {
@@ -74,7 +73,7 @@ impl Task {
         };
         match self {
             Self::Cut => cut(inputs[0].sparse()?, place).map(Arc::new),
-            Self::Start { scale, keep } => {
+            Self::Start { alpha, beta } => {
                 let blocks =
                     inputs[1..].iter().map(|input| input.block()).collect::<Result<Vec<_>>>()?;
                 let mut block = if blocks.len() == 1 {
@@ -86,11 +85,11 @@ impl Task {
                     tile(0)?,
                     blocks[0],
                     &mut block,
-                    Blend { scale, keep, diagonal: blocks.get(2).copied(), rough: false },
+                    Factors { alpha, beta, diagonal: blocks.get(2).copied(), rough: false },
                 )?;
                 Ok(Arc::new(Mutex::new(Sum::Open { block, steps: 1 }).hold()))
             }
-            Self::Add { scale, step, distance, first_column } => {
+            Self::Add { alpha, step, distance, first_column } => {
                 if let Sum::Open { block, steps } = &mut *lock(2)?
                     && *steps == step
                 {
@@ -99,7 +98,7 @@ impl Task {
                         inputs[1].block()?,
                         block,
                         first_column,
-                        &Blend { scale, ..Blend::add() },
+                        &Factors { alpha, ..Factors::ADD },
                     )?;
                     *steps += 1;
                 }
@@ -152,7 +151,7 @@ pub(super) fn product(
     matrix: &Sparse,
     x: &Block,
     out: &mut Block,
-    blend @ Blend { scale, keep, diagonal, .. }: Blend<Block>,
+    factors @ Factors { alpha, beta, diagonal, .. }: Factors<Block>,
 ) -> Result<()> {
     if matrix.tiles.get().is_none() {
         let both = cluster.map(Task::Cut, &[&matrix.shards])?;
@@ -162,17 +161,17 @@ pub(super) fn product(
     let (Tiles { lists, halo }, whole) =
         (matrix.tiles.get().expect("they were just made"), cluster.shards_of(x)?);
     let old = Some(std::mem::replace(out, Block::new(matrix.shape.0, x.columns, Vec::new())))
-        .filter(|_| blend.reads_out());
+        .filter(|_| factors.reads_out());
     let mut sums = {
         let others = old.iter().chain(diagonal);
         let others = others.map(|block| cluster.shards_of(block)).collect::<Result<Vec<_>>>()?;
         let inputs =
             Vec::from_iter([lists, &*whole].into_iter().chain(others.iter().map(AsRef::as_ref)));
-        cluster.map(Task::Start { scale, keep }, &inputs)?
+        cluster.map(Task::Start { alpha, beta }, &inputs)?
     };
     drop(old);
     let is_paced = x.rows.max(out.rows) * x.columns * size_of::<f32>() >= LEAST_PACED;
-    let pace = |sums: &Spread| if is_paced { cluster.workers.wait(sums) } else { Ok(()) };
+    let pace = |sums: &Sharded| if is_paced { cluster.workers.wait(sums) } else { Ok(()) };
     let width =
         if is_paced { x.columns.div_ceil(PANELS).next_multiple_of(cpu::LINE) } else { x.columns };
     let panels = (1..cluster.shards)
@@ -190,7 +189,7 @@ pub(super) fn product(
             )
         })?;
         sums = cluster
-            .map(Task::Add { scale, step, distance, first_column }, &[lists, &pieces, &sums])?;
+            .map(Task::Add { alpha, step, distance, first_column }, &[lists, &pieces, &sums])?;
     }
     out.shards = cluster.workers.checkpoint(cluster.map(Task::Finish, &[&{ sums }])?)?;
     pace(&out.shards)

@@ -7,24 +7,23 @@ use serde::{Deserialize, Serialize};
 
 use super::blocks::Block;
 use super::products::Tiles;
-use super::task::{Context, Place};
+use super::task::{Place, Work};
 use super::value::{Holdable, Value};
-use super::{Cluster, Spread};
-use crate::Result;
-use crate::backend::{Blend, Key, Products, cpu};
-use crate::threads::offsets;
+use super::{Cluster, Sharded};
+use crate::backend::{Factors, Products, Shape, cpu};
+use crate::base::{Key, Result, offsets};
 
 /// A sparse matrix on the workers.
 #[derive(Debug, Clone)]
 pub struct Sparse {
-    pub(super) shards: Spread,
+    pub(super) shards: Sharded,
     pub(super) shape: (usize, usize),
     pub(super) symmetric: bool,
     pub(super) tiles: Rc<OnceCell<Tiles>>,
 }
 
 impl Sparse {
-    pub(super) fn new(shards: Spread, shape: (usize, usize), symmetric: bool) -> Self {
+    pub(super) fn new(shards: Sharded, shape: (usize, usize), symmetric: bool) -> Self {
         Self { shards, shape, symmetric, tiles: Rc::default() }
     }
 }
@@ -54,7 +53,7 @@ pub(super) fn outbox(place: Place, cells: impl Iterator<Item = (u32, u32, f32)>)
 }
 
 impl Task {
-    pub fn run(self, Context { cpu, place, inputs }: Context) -> Result<Value> {
+    pub fn run(self, Work { cpu, place, inputs }: Work) -> Result<Value> {
         if let Self::Collect { shape, adds } = self {
             let boxes = inputs.iter().map(|input| input.cells()).collect::<Result<Vec<_>>>()?;
             return Ok(collect(&boxes, shape, adds)?.hold());
@@ -124,7 +123,7 @@ impl Cluster<'_> {
     /// The matrix of the cells in `outboxes`.
     pub(super) fn rearranged(
         &self,
-        outboxes: &Spread,
+        outboxes: &Sharded,
         shape: (usize, usize),
         adds: bool,
     ) -> Result<Sparse> {
@@ -136,12 +135,14 @@ impl Cluster<'_> {
     }
 }
 
+impl Shape for Sparse {
+    fn shape(&self) -> (usize, usize) {
+        self.shape
+    }
+}
+
 impl Products for Cluster<'_> {
     type Sparse = Sparse;
-
-    fn sparse_shape(&self, matrix: &Sparse) -> (usize, usize) {
-        matrix.shape
-    }
 
     fn transpose(&self, matrix: &Sparse) -> Result<Sparse> {
         if matrix.symmetric {
@@ -185,8 +186,8 @@ impl Products for Cluster<'_> {
         matrix: &Sparse,
         x: &Block,
         out: &mut Block,
-        blend: Blend<Block>,
+        factors: Factors<Block>,
     ) -> Result<()> {
-        super::products::product(self, matrix, x, out, blend)
+        super::products::product(self, matrix, x, out, factors)
     }
 }

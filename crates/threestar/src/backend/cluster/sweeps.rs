@@ -7,18 +7,20 @@ use serde::{Deserialize, Serialize};
 use super::blocks::Block;
 use super::halo::Need;
 use super::networks::ClusterNetwork;
-use super::task::{self, Context};
+use super::task::{self, Work};
 use super::value::{Holdable, Value};
-use super::{Cluster, Spread};
-use crate::backend::cpu::{self, Buffer, EdgeMemory};
-use crate::backend::{Cohesion, ReadOff, SweepRules, SweepTally, Sweeps};
-use crate::pairs::{Pair, add_up};
-use crate::{Result, Shares};
+use super::{Cluster, Sharded};
+use crate::backend::cpu::{Buffer, EdgeMemory};
+use crate::backend::{
+    Blocks, Cohesion, Products, ReadOff, RowFiller, SweepRules, SweepTally, Sweeps, cpu,
+};
+use crate::base::{Pair, Result, add_up};
+use crate::data::Counts;
 
 /// Counts on the workers.
 #[derive(Debug, Clone)]
-pub struct Counts {
-    pub(super) shards: Spread,
+pub struct ShardedCounts {
+    pub(super) shards: Sharded,
     k: usize,
 }
 
@@ -46,7 +48,7 @@ impl CountRows {
         own
     }
 
-    fn of(counts: &cpu::Counts, rows: impl Iterator<Item = usize>) -> Self {
+    fn of(counts: &cpu::PackedCounts, rows: impl Iterator<Item = usize>) -> Self {
         Self::new(counts.k, rows, |row, entries| {
             counts.visit(row, |community, count| entries.push((community as u32, count)));
             counts.explained(row)
@@ -70,18 +72,19 @@ impl CountRows {
 }
 
 /// Counts for so many `nodes`, from a list of needs and the pieces that meet them. The rest have none.
-fn joined(nodes: usize, inputs: &[Arc<Value>]) -> Result<cpu::Counts> {
+fn joined(nodes: usize, inputs: &[Arc<Value>]) -> Result<Arc<cpu::PackedCounts>> {
     let (places, pieces) = (
         Need::places(&Need::from_list(&inputs[0])?, nodes),
         inputs[1..].iter().map(|piece| piece.counts()),
     );
     let pieces = pieces.collect::<Result<Vec<_>>>()?;
-    cpu::Counts::from_rows(nodes, pieces[0].k, |node, entries| {
-        let own = places[node]
-            .map_or(&[][..], |(source, row)| pieces[usize::from(source)].row(row as usize));
-        entries.extend(own.iter().map(|&(community, count)| (community + 1, count)));
-        0.0
+    cpu::PackedCounts::from_rows(nodes, pieces[0].k, |node, entries| {
+        let Some((source, row)) = places[node] else { return 0.0 };
+        let piece = pieces[usize::from(source)];
+        entries.extend(piece.row(row as usize));
+        piece.explained[row as usize]
     })
+    .map(Arc::new)
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -100,7 +103,7 @@ pub(super) enum Task {
 }
 
 impl Task {
-    pub fn run(self, Context { cpu, place, inputs }: Context) -> Result<Value> {
+    pub fn run(self, Work { cpu, place, inputs }: Work) -> Result<Value> {
         if let Self::Totals = self {
             let (counts, mut totals) = (inputs[0].counts()?, Vec::new());
             totals.resize(counts.k, 0.0);
@@ -117,7 +120,7 @@ impl Task {
                 let mut blocks = inputs[1..].iter().map(|input| input.block());
                 let scores =
                     has_block.iter().map(|&has| has.then(|| blocks.next()).flatten().transpose());
-                let counts = cpu::Counts::read_off(
+                let counts = cpu::PackedCounts::read_off(
                     network,
                     &scores.collect::<Result<Vec<_>>>()?,
                     place.shards,
@@ -125,16 +128,16 @@ impl Task {
                 )?;
                 Ok(CountRows::of(&counts, place.rows(0..nodes)).hold())
             }
-            Self::NewMemory => Ok(cpu.edge_memory(network)?.into_shares().hold()),
+            Self::NewMemory => Ok(EdgeMemory::new(network)?.into_shares().hold()),
             Self::Sweep(rules) => {
                 let [largest, second] = inputs[1]
                     .memory()?
                     .each_ref()
                     .map(|shares| Buffer::copy_of(bytemuck::cast_slice(shares)));
-                let (mut memory, mut counts) =
-                    (EdgeMemory::sparse([largest?, second?]), joined(nodes, &inputs[2..])?);
+                let mut memory = Some(EdgeMemory::sparse([largest?, second?]));
+                let mut counts = joined(nodes, &inputs[2..])?;
                 let tally = Value::of(&cpu.sweep(network, &mut counts, &mut memory, &rules)?)?;
-                let memory = memory.into_shares().hold();
+                let memory = memory.expect("a sweep leaves its memory").into_shares().hold();
                 Ok(Value::list_of([
                     CountRows::of(&counts, place.rows(0..nodes)).hold(),
                     memory,
@@ -169,24 +172,24 @@ impl Cluster<'_> {
         &self,
         task: impl Into<task::Task> + Clone,
         network: &ClusterNetwork,
-        other: Option<&Spread>,
-        counts: &Counts,
-    ) -> Result<Spread> {
+        other: Option<&Sharded>,
+        counts: &ShardedCounts,
+    ) -> Result<Sharded> {
         let inputs = Vec::from_iter([&network.shards].into_iter().chain(other));
         self.map_with(task, &inputs, &[(self.neighbours(network)?, &counts.shards)])
     }
 }
 
 impl Sweeps for Cluster<'_> {
-    type Counts = Counts;
-    type EdgeMemory = Spread;
+    type Counts = ShardedCounts;
+    type EdgeMemory = Sharded;
 
     fn read_off(
         &self,
         network: &ClusterNetwork,
         scores: &[Option<Block>],
         rule: ReadOff,
-    ) -> Result<Counts> {
+    ) -> Result<ShardedCounts> {
         let blocks = scores.iter().zip(&network.outline.types).filter_map(|(block, nodes)| {
             Some(self.shards_of(block.as_ref()?).map(|shards| self.aligned(&shards, nodes.start)))
         });
@@ -196,33 +199,28 @@ impl Sweeps for Cluster<'_> {
         );
         let shards =
             self.map(task, &Vec::from_iter([&network.shards].into_iter().chain(&blocks)))?;
-        Ok(Counts {
+        Ok(ShardedCounts {
             shards,
             k: scores.iter().flatten().map(|block| block.columns).max().unwrap_or(0),
         })
     }
 
-    fn edge_memory(&self, network: &ClusterNetwork) -> Result<Spread> {
-        self.map(Task::NewMemory, &[&network.shards])
-    }
-
     fn sweep(
         &self,
         network: &ClusterNetwork,
-        counts: &mut Counts,
-        memory: &mut Spread,
+        counts: &mut ShardedCounts,
+        memory: &mut Option<Sharded>,
         rules: &SweepRules,
     ) -> Result<SweepTally> {
-        let swept = self.map_counts(
-            Task::Sweep(rules.clone()),
-            network,
-            Some(&std::mem::take(memory)),
-            counts,
-        )?;
+        let earlier =
+            memory.take().map_or_else(|| self.map(Task::NewMemory, &[&network.shards]), Ok)?;
+        let swept = self.map_counts(Task::Sweep(rules.clone()), network, Some(&earlier), counts)?;
+        drop(earlier);
         let swept = self.workers.checkpoint(swept)?;
         let [new_counts, new_memory, tallies] =
             [0, 1, 2].map(|item| self.map(task::Task::Item(item), &[&swept]));
-        (counts.shards, *memory) = (new_counts?, new_memory?);
+        counts.shards = new_counts?;
+        *memory = Some(new_memory?);
         let tallies = self.collect::<SweepTally>(&tallies?)?;
         Ok(SweepTally {
             weight: tallies.iter().map(|tally| tally.weight).sum(),
@@ -233,14 +231,14 @@ impl Sweeps for Cluster<'_> {
         })
     }
 
-    fn totals(&self, counts: &Counts) -> Result<Vec<f64>> {
+    fn totals(&self, counts: &ShardedCounts) -> Result<Vec<f64>> {
         self.ask(Task::Totals, &[&counts.shards]).map(add_lists)
     }
 
     fn pair_weights(
         &self,
         network: &ClusterNetwork,
-        counts: &Counts,
+        counts: &ShardedCounts,
         lifts: &[Pair],
         background: f64,
         stride: usize,
@@ -251,38 +249,28 @@ impl Sweeps for Cluster<'_> {
         ))
     }
 
-    fn cohesion(&self, network: &ClusterNetwork, members: &Counts) -> Result<Vec<Cohesion>> {
+    fn cohesion(&self, network: &ClusterNetwork, members: &ShardedCounts) -> Result<Vec<Cohesion>> {
         self.collect(&self.map_counts(Task::Cohesion, network, None, members)?).map(add_lists)
     }
 
-    fn copy_counts(&self, counts: &Counts) -> Result<Counts> {
-        Ok(counts.clone())
-    }
-
-    fn upload_counts(&self, shares: &Shares, weights: &[f32], most: usize) -> Result<Counts> {
+    fn upload_counts(&self, nodes: usize, k: usize, fill: &RowFiller) -> Result<ShardedCounts> {
         let fill = |node: usize, entries: &mut Vec<(u32, f32)>| {
-            entries.extend(
-                shares
-                    .row(node)
-                    .iter()
-                    .take(most)
-                    .map(|&(community, share)| (community, share * weights[node])),
-            );
-            weights[node]
+            let mut row = Vec::new();
+            fill(node, &mut row);
+            entries.extend(&row);
+            row.iter().map(|entry| entry.1).sum()
         };
-        let shards = self.give(|place| {
-            Ok(CountRows::new(shares.k(), place.rows(0..shares.node_count()), fill).hold())
-        })?;
-        Ok(Counts { shards, k: shares.k() })
+        let shards = self.give(|place| Ok(CountRows::new(k, place.rows(0..nodes), fill).hold()))?;
+        Ok(ShardedCounts { shards, k })
     }
 
-    fn download(&self, counts: &Counts) -> Result<(Shares, Vec<f32>)> {
+    fn download(&self, counts: &ShardedCounts) -> Result<(Counts, Vec<f32>)> {
         let (values, count) = (self.workers.fetch(&counts.shards)?, self.shards);
         let shards = values.iter().map(|value| value.counts()).collect::<Result<Vec<_>>>()?;
         let nodes = shards.iter().map(|shard| shard.explained.len()).sum();
-        let shares = Shares::from_rows(nodes, counts.k, |node, row| {
+        let rows = Counts::from_rows(nodes, counts.k, |node, row| {
             row.extend(shards[node % count].row(node / count));
         });
-        Ok((shares, (0..nodes).map(|node| shards[node % count].explained[node / count]).collect()))
+        Ok((rows, (0..nodes).map(|node| shards[node % count].explained[node / count]).collect()))
     }
 }

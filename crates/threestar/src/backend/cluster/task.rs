@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::value::{Value, decode};
 use super::{blocks, graph, halo, ingest, networks, products, sparse, sweeps, triples};
-use crate::Result;
+use crate::backend::Networks;
 use crate::backend::cpu::Cpu;
+use crate::base::Result;
 
 /// One shard among so many.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -41,7 +42,7 @@ impl Place {
 
 /// What a task has to work with.
 #[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
+pub(super) struct Work<'a> {
     pub cpu: Cpu<'a>,
     pub place: Place,
     pub inputs: &'a [Arc<Value>],
@@ -66,7 +67,7 @@ macro_rules! tasks {
         /// Runs a task that was submitted to [`Workers`](super::Workers), on rayon's current pool.
         pub fn run(task: &[u8], inputs: &[Arc<Value>]) -> Result<Arc<Value>> {
             let (place, task) = decode(task)?;
-            let context = Context { cpu: Cpu::new(&()), place, inputs };
+            let context = Work { cpu: Cpu::new(&()), place, inputs };
             match task {
                 Task::Given(value) => Ok(value),
                 Task::Item(index) => Ok(inputs[0].list()?[index].clone()),

@@ -10,12 +10,11 @@ use super::blocks::Block;
 use super::halo::Need;
 use super::networks::ClusterNetwork;
 use super::sparse::{Sparse, outbox};
-use super::task::{self, Context};
+use super::task::{self, Work};
 use super::value::{Small, Value};
-use crate::Result;
-use crate::backend::Triples;
-use crate::network::{RESOURCE, TAG, USER};
-use crate::threads::offsets;
+use crate::backend::{Blocks, Leaves, Triples};
+use crate::base::{Result, offsets};
+use crate::data::{RESOURCE, TAG, USER};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) enum Task {
@@ -31,7 +30,7 @@ pub(super) enum Task {
 }
 
 impl Task {
-    pub fn run(self, Context { cpu, place, inputs }: Context) -> Result<Value> {
+    pub fn run(self, Work { cpu, place, inputs }: Work) -> Result<Value> {
         if let Self::SingularValues(cores) = self {
             return Value::of(&cpu.singular_values(inputs[0].block()?, cores.view())?);
         }
@@ -46,7 +45,7 @@ impl Task {
         let pairs = |node: usize| pattern.row(node).chunk_by(|a, b| a == b).map(<[u32]>::len);
         match self {
             Self::Marginals => {
-                let stars = cpu.marginals(network)?;
+                let stars = cpu.resource_stars(network, Leaves::Marginals)?;
                 let cells = |&row: &usize| {
                     stars.row(row).map(move |(column, value)| (row as u32, column as u32, value))
                 };
@@ -118,19 +117,16 @@ fn basis<'a>(inputs: &'a [Arc<Value>], rows: usize) -> Result<impl Fn(usize) -> 
 }
 
 impl Triples for Cluster<'_> {
-    fn marginals(&self, network: &ClusterNetwork) -> Result<Sparse> {
+    fn resource_stars(&self, network: &ClusterNetwork, leaves: Leaves) -> Result<Sparse> {
         let resources = &network.outline.types[RESOURCE];
-        self.rearranged(
-            &self.map(Task::Marginals, &[&network.shards])?,
-            (resources.len(), resources.start),
-            true,
-        )
-    }
-
-    fn pair_stars(&self, network: &ClusterNetwork) -> Result<Sparse> {
-        let firsts = offsets(self.ask_rows(Task::CountPairs, &[&network.shards])?);
-        let shape = (network.outline.types[RESOURCE].len(), firsts[firsts.len() - 1]);
-        self.rearranged(&self.map(Task::PairStars(firsts), &[&network.shards])?, shape, true)
+        let (width, task) = match leaves {
+            Leaves::Marginals => (resources.start, Task::Marginals),
+            Leaves::Pairs => {
+                let firsts = offsets(self.ask_rows(Task::CountPairs, &[&network.shards])?);
+                (firsts[firsts.len() - 1], Task::PairStars(firsts))
+            }
+        };
+        self.rearranged(&self.map(task, &[&network.shards])?, (resources.len(), width), true)
     }
 
     fn cores(

@@ -11,8 +11,8 @@ use super::products::Sum;
 use super::sweeps::CountRows;
 use crate::backend::Graph;
 use crate::backend::cpu::{Block, Buffer, CpuGraph, CpuNetwork, Sparse};
-use crate::network::{Batch, Merged, Rows};
-use crate::{Adjacency, Error, NetworkBuilder, Result};
+use crate::base::{Error, Result};
+use crate::data::{Adjacency, Batch, Merged, NetworkBuilder, Rows};
 
 pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("every length is known")
@@ -20,7 +20,7 @@ pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
 
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     postcard::from_bytes(bytes)
-        .map_err(|cause| Error::Backend(format!("a worker's message is damaged: {cause}")))
+        .map_err(|cause| Error::Backend(format!("a worker's message is damaged: {cause}").into()))
 }
 
 /// The result of a task.
@@ -67,7 +67,7 @@ contents! {
     Sum(Mutex<Sum>), sum, sum.try_lock().map_or(0, |sum| sum.size());
     Sparse(Sparse), sparse, 8 * (sparse.pattern.offsets.len() + sparse.values.len());
     Network(CpuNetwork), network, 8 * (network.outline.nodes() + network.adjacency.values.len());
-    Counts(CountRows), counts, counts.size();
+    PackedCounts(CountRows), counts, counts.size();
     Memory([Buffer<u32>; 2]), memory, 8 * memory[0].len();
     Cells(Vec<(u32, u32, f32)>), cells, size_of_val(&cells[..]);
     Graph(CpuGraph), graph, 8 * graph.entries() + 24 * graph.volumes().len();

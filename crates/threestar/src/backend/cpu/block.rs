@@ -6,7 +6,7 @@ use faer::{MatMut, MatRef};
 use rayon::prelude::*;
 
 use super::buffer::Buffer;
-use crate::Result;
+use crate::base::Result;
 
 /// Rows are padded to whole cache lines, which are whole vectors on every machine.
 pub(crate) const LINE: usize = 16;

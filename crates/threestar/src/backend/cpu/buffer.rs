@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Error, Result};
+use crate::base::{Error, Result};
 
 /// Smaller arrays come from the heap, whose pages are mostly there already.
 const LEAST_MAPPED: usize = 4 << 20;

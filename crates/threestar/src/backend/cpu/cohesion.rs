@@ -4,9 +4,9 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::network::CpuNetwork;
-use super::{Counts, Cpu, prefetch};
-use crate::Result;
+use super::{Cpu, PackedCounts, prefetch};
 use crate::backend::{Cohesion, MOST_COUNTS};
+use crate::base::Result;
 
 /// One of a node's communities, with the node's sums so far.
 struct Own {
@@ -16,7 +16,11 @@ struct Own {
     within: f32,
 }
 
-pub(super) fn cohesion(cpu: &Cpu, network: &CpuNetwork, members: &Counts) -> Result<Vec<Cohesion>> {
+pub(super) fn cohesion(
+    cpu: &Cpu,
+    network: &CpuNetwork,
+    members: &PackedCounts,
+) -> Result<Vec<Cohesion>> {
     let (adjacency, nodes) = (&network.adjacency, members.first.len());
     let pattern = &*adjacency.pattern;
     let pieces = (pattern.columns.len() / (8 * members.k).max(1 << 14)).clamp(1, 16);

@@ -7,7 +7,8 @@ use super::block::{Block, CHUNK};
 use super::buffer::Buffer;
 use super::network::CpuNetwork;
 use crate::backend::{Links, MOST_COUNTS, ReadOff};
-use crate::{Result, Shares};
+use crate::base::Result;
+use crate::data::{Counts, add_repeats};
 
 /// As many counts as fill a cache line.
 pub(crate) const GROUP: usize = 7;
@@ -29,7 +30,7 @@ pub(crate) struct Group {
 
 /// Each node's counts: a first group at a known place, and any more in a chain.
 #[derive(Debug)]
-pub struct Counts {
+pub struct PackedCounts {
     pub(crate) k: usize,
     pub(crate) first: Buffer<Group>,
     overflow: Vec<Vec<Group>>,
@@ -47,7 +48,7 @@ impl ChunkWriter<'_> {
     }
 
     /// Writes a `row` of `counts` as it is.
-    pub fn copy(&mut self, counts: &Counts, row: usize) {
+    pub fn copy(&mut self, counts: &PackedCounts, row: usize) {
         let mut group = self.first.next().expect("a chunk is written once");
         *group = counts.first[row];
         let mut stored = self.overflow.len() as u32;
@@ -75,7 +76,7 @@ impl ChunkWriter<'_> {
     }
 }
 
-impl Counts {
+impl PackedCounts {
     pub(crate) fn empty(rows: usize, k: usize) -> Result<Self> {
         Ok(Self {
             k,
@@ -84,17 +85,14 @@ impl Counts {
         })
     }
 
-    pub(crate) fn copy(&self) -> Result<Self> {
+    /// A copy in which `rows` have no counts.
+    pub(crate) fn without(&self, rows: impl Iterator<Item = usize>) -> Result<Self> {
         let mut first = Buffer::zeroed(self.first.len())?;
         first.copy_from_slice(&self.first);
+        for row in rows {
+            first[row] = Group::zeroed();
+        }
         Ok(Self { k: self.k, first, overflow: self.overflow.clone() })
-    }
-
-    /// A copy in which `rows` have no counts.
-    pub(crate) fn without(&self, rows: &[u32]) -> Result<Self> {
-        let mut copy = self.copy()?;
-        rows.iter().for_each(|&row| copy.first[row as usize] = Group::zeroed());
-        Ok(copy)
     }
 
     /// The rows with more than [`MOST_COUNTS`], in order.
@@ -110,13 +108,6 @@ impl Counts {
         let crowded = chunks.filter(|(_, overflow)| (overflow.len() + 1) * GROUP > MOST_COUNTS);
         let rows = |chunk: usize| chunk * CHUNK..self.first.len().min((chunk + 1) * CHUNK);
         crowded.flat_map_iter(|(chunk, _)| rows(chunk).filter(is_long)).collect()
-    }
-
-    /// Empties the [`long_rows`](Self::long_rows).
-    pub(crate) fn clear_long_rows(&mut self) {
-        for row in self.long_rows() {
-            self.first[row] = Group::zeroed();
-        }
     }
 
     /// The counts as a block, in `room` if there is one of the right shape.
@@ -140,22 +131,24 @@ impl Counts {
         })
     }
 
-    /// Counts whose rows `fill` lists, returning the weight that they explain.
+    /// Counts whose rows `fill` lists as (community, count), returning the weight that they explain.
     pub(crate) fn from_rows(
         rows: usize,
         k: usize,
-        fill: impl Fn(usize, &mut Vec<(Slot, f32)>) -> f32 + Sync,
+        fill: impl Fn(usize, &mut Vec<(u32, f32)>) -> f32 + Sync,
     ) -> Result<Self> {
         let mut counts = Self::empty(rows, k)?;
         counts.writers().enumerate().for_each_init(
-            || (Vec::new(), vec![usize::MAX; k + 1]),
+            || (Vec::new(), vec![usize::MAX; k]),
             |(entries, last_rows), (chunk, mut writer)| {
                 for row in (chunk * CHUNK..).take(writer.rows_left()) {
                     entries.clear();
                     let explained = fill(row, entries);
-                    // For memory safety, the sweep relies on each slot being from 1 to k, and in a row once.
-                    assert!(entries.iter().all(|entry| entry.0 != 0
-                        && std::mem::replace(&mut last_rows[entry.0 as usize], row) != row));
+                    for entry in entries.iter_mut() {
+                        // For memory safety, the sweep relies on each slot being from 1 to k, and in a row once.
+                        assert!(std::mem::replace(&mut last_rows[entry.0 as usize], row) != row);
+                        entry.0 += 1;
+                    }
                     writer.push(entries, explained);
                 }
             },
@@ -237,23 +230,25 @@ impl Counts {
             let least = (rule.floor * largest)
                 .max(rule.least_count * positive / weight)
                 .clamp(f32::MIN_POSITIVE, largest);
-            entries.extend((1..).zip(scores.iter().copied()).filter(|entry| entry.1 >= least));
+            entries.extend((0..).zip(scores.iter().copied()).filter(|entry| entry.1 >= least));
             let kept: f32 = entries.iter().map(|entry| entry.1).sum();
             entries.iter_mut().for_each(|entry| entry.1 = entry.1 / kept * weight);
             weight
         })
     }
 
-    /// For each leaf, the counts that it offers a neighbour through `links`.
-    pub(crate) fn offers(&self, links: &Links) -> Result<Self> {
+    /// Each leaf's message to its neighbours: its counts, carried through `links`.
+    pub(crate) fn messages(&self, links: &Links) -> Result<Self> {
         let nodes = self.first.len();
         Self::from_rows(nodes * links.partners.len(), self.k, |leaf, entries| {
             self.visit(leaf % nodes, |community, count| {
                 let partners = links.partners[leaf / nodes][community].iter();
-                entries
-                    .extend(partners.map(|&(partner, fraction)| (partner + 1, fraction * count)));
+                entries.extend(partners.map(|&(partner, fraction)| (partner, fraction * count)));
             });
-            crate::shares::add_repeats(entries);
+            add_repeats(entries);
+            if entries.len() > MOST_COUNTS {
+                entries.clear();
+            }
             0.0
         })
     }
@@ -275,21 +270,8 @@ impl Counts {
         (1..=self.k).map(|slot| sums.iter().flat_map(|piece| piece[slot]).sum()).collect()
     }
 
-    pub(crate) fn upload(shares: &Shares, weights: &[f32], most: usize) -> Result<Self> {
-        Self::from_rows(shares.node_count(), shares.k(), |node, entries| {
-            entries.extend(
-                shares
-                    .row(node)
-                    .iter()
-                    .take(most)
-                    .map(|&(community, share)| (community + 1, share * weights[node])),
-            );
-            weights[node]
-        })
-    }
-
-    pub(crate) fn download(&self) -> (Shares, Vec<f32>) {
-        let counts = Shares::from_rows(self.first.len(), self.k, |node, entries| {
+    pub(crate) fn download(&self) -> (Counts, Vec<f32>) {
+        let counts = Counts::from_rows(self.first.len(), self.k, |node, entries| {
             self.visit(node, |community, count| entries.push((community as u32, count)));
         });
         (counts, self.first.iter().map(|group| group.explained).collect())

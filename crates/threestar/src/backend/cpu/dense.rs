@@ -10,21 +10,20 @@ use rayon::prelude::*;
 use super::Cpu;
 use super::block::{Block, CHUNK, view_mut};
 use super::gram::Gram;
-use crate::Result;
-use crate::backend::{Blocks, Key, Sampling};
+use crate::backend::{Blocks, Products, Sampling, Shape};
+use crate::base::{Key, Result};
+
+impl Shape for Block {
+    fn shape(&self) -> (usize, usize) {
+        (self.rows, self.columns)
+    }
+}
 
 impl Blocks for Cpu<'_> {
     type Block = Block;
 
-    fn shape(&self, block: &Block) -> (usize, usize) {
-        (block.rows, block.columns)
-    }
-
-    fn zeros(&self, rows: usize, columns: usize) -> Result<Block> {
-        Block::zeros(rows, columns)
-    }
-
-    fn random(&self, rows: usize, columns: usize, key: Key) -> Result<Block> {
+    fn block(&self, rows: usize, columns: usize, random: Option<Key>) -> Result<Block> {
+        let Some(key) = random else { return Block::zeros(rows, columns) };
         let block = Block::from_rows(rows, columns, |row, values| {
             // Fresh pages can make this slow enough to be worth stopping.
             if !self.observer.cancelled() {

@@ -10,9 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::network::CpuNetwork;
 use super::prefetch;
 use crate::backend::{Graph, Move, Round};
-use crate::network::Pattern;
-use crate::threads::{grouped, offsets};
-use crate::{Kind, Result};
+use crate::base::{Pattern, Result, grouped, offsets};
 
 /// A typical edge weighs this much, if the total then fits in 32 bits.
 const FINEST_UNIT: f64 = 1024.0;
@@ -84,7 +82,7 @@ struct Rows {
 impl CpuGraph {
     /// The pairs of `network`, whose edges have a `total` weight at all their ends, or none if each is to weigh 1.
     ///
-    /// Direction is dropped, and a triple is its three pairs. Those of a muted user weigh next to nothing.
+    /// Direction is dropped, and a triple is its three pairs. Those of a capped user weigh next to nothing.
     pub(crate) fn of(network: &CpuNetwork, total: Option<f64>) -> Self {
         let CpuNetwork { outline, adjacency, thirds, .. } = network;
         let (pattern, nodes) = (&adjacency.pattern, outline.nodes());
@@ -93,19 +91,19 @@ impl CpuGraph {
         // A power of two does not change with the rounding of the total.
         let unit = room.clamp(1.0, FINEST_UNIT).log2().floor().exp2() as f32;
         let whole = |weight: f32| total.map_or(1, |_| ((weight * unit).round() as u32).max(1));
-        let graph = match outline.kind {
-            Kind::Graph | Kind::Bipartite => {
+        let graph = match outline.schema().is_symmetric() {
+            true => {
                 let weights = total.map(|_| adjacency.values.iter().copied().map(whole).collect());
                 Self::new(pattern.clone(), weights.unwrap_or_default())
             }
-            Kind::Directed | Kind::Folksonomy => {
-                let mut is_muted = vec![false; nodes];
-                outline.muted.iter().for_each(|&user| is_muted[user as usize] = true);
+            false => {
+                let mut is_capped = vec![false; nodes];
+                outline.cap.capped.iter().for_each(|&user| is_capped[user as usize] = true);
                 Self::from_rows(nodes, pattern.columns.len(), |node, tally| {
                     for entry in pattern.span(node) {
                         let leaf = pattern.columns[entry] % nodes as u32;
                         for &other in [leaf].iter().chain(thirds.get(entry)) {
-                            let is_heard = !is_muted[node] && !is_muted[other as usize];
+                            let is_heard = !is_capped[node] && !is_capped[other as usize];
                             let weight = if is_heard { whole(adjacency.values[entry]) } else { 1 };
                             tally.add([(other, weight)].into_iter());
                         }

@@ -12,9 +12,7 @@ mod gram;
 mod graph;
 mod network;
 mod pairs;
-mod pieces;
 mod product;
-
 mod sparse;
 mod sweep;
 #[cfg(test)]
@@ -26,7 +24,7 @@ use pulp::Arch;
 pub use block::Block;
 pub(crate) use block::LINE;
 pub(crate) use buffer::Buffer;
-pub use counts::Counts;
+pub use counts::PackedCounts;
 pub use graph::CpuGraph;
 pub use network::CpuNetwork;
 pub use pairs::{LEAST_PART, MOST_DENSE, estimate_pairs};
@@ -34,7 +32,7 @@ pub use sparse::Sparse;
 pub(crate) use sparse::{packed, positions};
 pub use sweep::EdgeMemory;
 
-use crate::Observer;
+use crate::base::Observer;
 
 /// The back end that works in this process's memory, on rayon's current pool.
 #[derive(Clone, Copy)]
@@ -47,6 +45,11 @@ impl<'a> Cpu<'a> {
     /// A back end that uses the widest vector instructions at hand, and stops when `observer` asks.
     pub fn new(observer: &'a dyn Observer) -> Self {
         Self { arch: Arch::new(), observer }
+    }
+
+    /// The same without vector instructions in its own kernels, to check those against.
+    pub fn scalar(observer: &'a dyn Observer) -> Self {
+        Self { arch: Arch::Scalar, observer }
     }
 }
 

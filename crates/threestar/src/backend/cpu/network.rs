@@ -2,38 +2,43 @@
 
 use std::sync::Arc;
 
-use super::sparse::Sparse;
-use super::{Counts, Cpu, CpuGraph, EdgeMemory};
-use crate::backend::{
-    Cohesion, Members, Networks, Outline, Products, ReadOff, SweepRules, SweepTally, Sweeps,
-};
-use crate::network::{Evidence, Pattern, components, evidence};
-use crate::{Network, Options, Result, Shares};
+use rayon::prelude::*;
 
-/// A network whose weights are in units of a typical edge.
+use super::buffer::Buffer;
+use super::sparse::Sparse;
+use super::{Cpu, CpuGraph, EdgeMemory, PackedCounts};
+use crate::backend::{
+    Cohesion, Networks, Outline, ReadOff, RowFiller, SweepRules, SweepTally, Sweeps,
+};
+use crate::base::{Pattern, Result};
+use crate::data::{Counts, Members, Network, TAG, pieces};
+
+/// A network whose weights are numbers of observations.
 #[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct CpuNetwork {
     pub(crate) outline: Outline,
     pub(crate) adjacency: Sparse,
     pub(crate) thirds: Arc<Vec<u32>>,
-    /// For each node, whether a sweep leaves its counts as they are. It is empty if none does.
-    pub(crate) resting: Vec<bool>,
 }
 
 impl CpuNetwork {
-    /// Without `counts`, each entry has 1.
+    /// Weighs the entries of `pattern` as `outline` says. Without `weights`, each has 1.
     pub(crate) fn new(
         outline: Outline,
         pattern: Arc<Pattern>,
         thirds: Arc<Vec<u32>>,
-        counts: Option<&[f32]>,
-        symmetric: bool,
+        weights: Option<&[f64]>,
+        is_symmetric: bool,
     ) -> Result<Self> {
-        let adjacency = Sparse::from_rows(pattern.clone(), symmetric, |row, out| match counts {
-            Some(counts) => out.copy_from_slice(&counts[pattern.span(row)]),
-            None => out.fill(1.0),
-        })?;
-        Ok(Self { outline, adjacency, thirds, resting: Vec::new() })
+        let mut values = Buffer::zeroed(pattern.columns.len())?;
+        values.par_iter_mut().enumerate().with_min_len(1 << 16).for_each(|(entry, value)| {
+            let weight = weights.map_or(1.0, |weights| weights[entry]);
+            *value = outline.scale.map_or(1.0, |scale| scale.apply(weight));
+        });
+        if !outline.cap.capped.is_empty() {
+            outline.cap.apply(&mut values, &pattern, &thirds, outline.types[TAG].len());
+        }
+        Ok(Self { outline, adjacency: Sparse::new(pattern, values, is_symmetric), thirds })
     }
 
     /// In a folksonomy, the third end for each entry of the adjacency.
@@ -42,62 +47,37 @@ impl CpuNetwork {
     }
 }
 
-impl Cpu<'_> {
-    pub(crate) fn load_as(
-        &self,
-        network: &Network,
-        Evidence { counts, muted }: Evidence,
-    ) -> Result<CpuNetwork> {
-        let symmetric = network.kind().is_symmetric();
-        let outline = Outline { muted, is_weighted: counts.is_some(), ..Outline::of(network) };
-        CpuNetwork::new(
-            outline,
-            network.adjacency.clone(),
-            network.thirds.clone(),
-            counts.as_deref(),
-            symmetric,
-        )
-    }
-}
-
 impl Networks for Cpu<'_> {
     type Network = CpuNetwork;
     type Graph = CpuGraph;
 
-    /// The adjacency is shared, not copied.
-    fn load(&self, network: &Network, options: &Options) -> Result<CpuNetwork> {
+    /// The adjacency's pattern is shared, not copied.
+    fn load(&self, network: &Network, outline: &Outline) -> Result<(CpuNetwork, Sparse)> {
         self.observer.proceed()?;
-        self.load_as(network, evidence(network, options))
+        let loaded = CpuNetwork::new(
+            outline.clone(),
+            network.adjacency.clone(),
+            network.thirds.clone(),
+            network.weights.as_deref(),
+            outline.schema().is_symmetric(),
+        )?;
+        let adjacency = loaded.adjacency.clone();
+        Ok((loaded, adjacency))
     }
 
-    fn outline(&self, network: &CpuNetwork) -> Outline {
-        network.outline.clone()
-    }
-
-    fn adjacency<'n>(&self, network: &'n CpuNetwork) -> &'n Sparse {
-        &network.adjacency
-    }
-
-    fn components(&self, network: &CpuNetwork) -> Result<Vec<u32>> {
+    fn pieces(&self, network: &CpuNetwork, members: Option<&Members>) -> Result<Vec<u32>> {
         self.observer.proceed()?;
-        Ok(components(&network.adjacency.pattern, &network.thirds, network.outline.kind))
+        Ok(pieces(&network.adjacency.pattern, &network.thirds, network.outline.schema(), members))
     }
 
-    fn pieces(&self, network: &CpuNetwork, members: &Members) -> Result<Vec<u32>> {
+    fn graph(&self, network: &CpuNetwork, total: Option<f64>) -> Result<CpuGraph> {
         self.observer.proceed()?;
-        Ok(super::pieces::pieces(network, members))
-    }
-
-    fn graph(&self, network: &CpuNetwork, is_weighted: bool) -> Result<CpuGraph> {
-        self.observer.proceed()?;
-        let total =
-            network.outline.total_weight(is_weighted, || self.row_sums(&network.adjacency, 1))?;
         Ok(CpuGraph::of(network, total))
     }
 }
 
 impl Sweeps for Cpu<'_> {
-    type Counts = Counts;
+    type Counts = Arc<PackedCounts>;
     type EdgeMemory = EdgeMemory;
 
     fn read_off(
@@ -105,32 +85,30 @@ impl Sweeps for Cpu<'_> {
         network: &CpuNetwork,
         scores: &[Option<Self::Block>],
         rule: ReadOff,
-    ) -> Result<Counts> {
-        Counts::read_off(network, &Vec::from_iter(scores.iter().map(Option::as_ref)), 1, rule)
-    }
-
-    fn edge_memory(&self, network: &CpuNetwork) -> Result<EdgeMemory> {
-        EdgeMemory::new(network)
+    ) -> Result<Self::Counts> {
+        let scores = Vec::from_iter(scores.iter().map(Option::as_ref));
+        PackedCounts::read_off(network, &scores, 1, rule).map(Arc::new)
     }
 
     fn sweep(
         &self,
         network: &CpuNetwork,
-        counts: &mut Counts,
-        memory: &mut EdgeMemory,
+        counts: &mut Self::Counts,
+        memory: &mut Option<EdgeMemory>,
         rules: &SweepRules,
     ) -> Result<SweepTally> {
-        super::sweep::sweep(self, network, counts, memory, rules)
+        let earlier = memory.take().map_or_else(|| EdgeMemory::new(network), Ok)?;
+        super::sweep::sweep(self, network, counts, memory.insert(earlier), rules)
     }
 
-    fn totals(&self, counts: &Counts) -> Result<Vec<f64>> {
+    fn totals(&self, counts: &Self::Counts) -> Result<Vec<f64>> {
         Ok(counts.totals())
     }
 
     fn pair_weights(
         &self,
         network: &CpuNetwork,
-        counts: &Counts,
+        counts: &Self::Counts,
         lifts: &[(u32, u32, f64)],
         background: f64,
         stride: usize,
@@ -138,19 +116,19 @@ impl Sweeps for Cpu<'_> {
         super::pairs::pair_weights(self, network, counts, lifts, background, stride)
     }
 
-    fn cohesion(&self, network: &CpuNetwork, members: &Counts) -> Result<Vec<Cohesion>> {
+    fn cohesion(&self, network: &CpuNetwork, members: &Self::Counts) -> Result<Vec<Cohesion>> {
         super::cohesion::cohesion(self, network, members)
     }
 
-    fn copy_counts(&self, counts: &Counts) -> Result<Counts> {
-        counts.copy()
+    fn upload_counts(&self, nodes: usize, k: usize, fill: &RowFiller) -> Result<Self::Counts> {
+        let counts = PackedCounts::from_rows(nodes, k, |node, entries| {
+            fill(node, entries);
+            entries.iter().map(|entry| entry.1).sum()
+        });
+        counts.map(Arc::new)
     }
 
-    fn upload_counts(&self, shares: &Shares, weights: &[f32], most: usize) -> Result<Counts> {
-        Counts::upload(shares, weights, most)
-    }
-
-    fn download(&self, counts: &Counts) -> Result<(Shares, Vec<f32>)> {
+    fn download(&self, counts: &Self::Counts) -> Result<(Counts, Vec<f32>)> {
         Ok(counts.download())
     }
 }

@@ -3,11 +3,10 @@
 use rayon::prelude::*;
 
 use super::network::CpuNetwork;
-use super::{Counts, Cpu, prefetch};
-use crate::backend::first_sampled;
-use crate::network::RESOURCE;
-use crate::pairs::{Pair, add_up};
-use crate::{Kind, Result};
+use super::{Cpu, PackedCounts, prefetch};
+use crate::backend::{LEAST_LEFT, first_sampled};
+use crate::base::{Pair, Result, add_up};
+use crate::data::{Kind, RESOURCE};
 
 /// The most communities for which every pair has a place in a table.
 pub const MOST_DENSE: usize = 256;
@@ -18,7 +17,7 @@ pub const LEAST_PART: f64 = 0.02;
 pub(super) fn pair_weights(
     cpu: &Cpu,
     network: &CpuNetwork,
-    counts: &Counts,
+    counts: &PackedCounts,
     lifts: &[(u32, u32, f64)],
     background: f64,
     stride: usize,
@@ -40,7 +39,7 @@ pub(super) fn pair_weights(
         for node in start..end {
             let (span, mut weight) = (pattern.span(node), 0.0);
             // An edge that is not directed is taken at its lower end, and a triple at its resource.
-            let targets = if outline.kind.is_symmetric() { node } else { 0 }..nodes;
+            let targets = if outline.schema().is_symmetric() { node } else { 0 }..nodes;
             for entry in (span.start + first_sampled(node, stride)..span.end).step_by(stride) {
                 prefetch(
                     counts.first.as_ptr().wrapping_add(
@@ -69,7 +68,7 @@ pub(super) fn pair_weights(
 
 /// The weights between communities, from those of one edge in `stride`, each seen from one end.
 pub fn estimate_pairs(mut pairs: Vec<Pair>, kind: Kind, stride: usize) -> Vec<Pair> {
-    if kind == Kind::Graph {
+    if kind.schema().is_undirected() {
         pairs = pairs
             .into_iter()
             .flat_map(|(c, d, weight)| [(c, d, weight / 2.0), (d, c, weight / 2.0)])
@@ -110,10 +109,10 @@ struct Sums<'a> {
 }
 
 #[inline(always)]
-fn without_edge(counts: &Counts, node: usize, weight: f32, list: &mut Vec<(usize, f64)>) {
+fn without_edge(counts: &PackedCounts, node: usize, weight: f32, list: &mut Vec<(usize, f64)>) {
     list.clear();
     counts.visit(node, |community, count| {
-        list.push((community, (count - weight).max(1e-3 * count).into()))
+        list.push((community, (count - weight).max(LEAST_LEFT * count).into()))
     });
 }
 
@@ -133,7 +132,7 @@ impl<'a> Sums<'a> {
         }
     }
 
-    fn set_source(&mut self, counts: &Counts, node: usize, weight: f32) {
+    fn set_source(&mut self, counts: &PackedCounts, node: usize, weight: f32) {
         self.flush();
         without_edge(counts, node, weight, &mut self.source);
     }
@@ -150,7 +149,7 @@ impl<'a> Sums<'a> {
     }
 
     #[inline]
-    fn add_edge(&mut self, counts: &Counts, node: usize, weight: f32) {
+    fn add_edge(&mut self, counts: &PackedCounts, node: usize, weight: f32) {
         without_edge(counts, node, weight, &mut self.target);
         // Among many communities, most edges have one at each end.
         if let ([(source, _)], [(target, _)], []) =

@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use super::block::{Block, CHUNK, LINE};
 use super::sparse::Sparse;
 use super::{Cpu, prefetch};
-use crate::Result;
-use crate::backend::Blend;
+use crate::backend::{Factors, Products};
+use crate::base::Result;
 
 /// The vectors of one row that are summed in registers at a time.
 const PANEL: usize = 8;
@@ -24,19 +24,19 @@ const NEAR: usize = 1 << 17;
 const FAR: usize = 1 << 21;
 
 impl Cpu<'_> {
-    /// Blends A x into the columns of `out` from `first_column` on, which is a whole number of lines.
+    /// Combines A x with the columns of `out` from `first_column` on, which is a whole number of lines.
     pub(crate) fn product_into(
         &self,
         matrix: &Sparse,
         x: &Block,
         out: &mut Block,
         first_column: usize,
-        blend: &Blend<Block>,
+        factors: &Factors<Block>,
     ) -> Result<()> {
         assert_eq!((matrix.pattern.height(), matrix.pattern.width), (out.rows, x.rows));
         assert!(first_column.is_multiple_of(LINE) && first_column + x.columns <= out.columns);
         // Reading x is all the cost, and rounding it pays if each row is read often enough.
-        let is_halved = blend.rough
+        let is_halved = factors.rough
             && x.columns > LINE
             && x.values.len() > FAR
             && matrix.values.len() > 4 * x.rows;
@@ -51,7 +51,7 @@ impl Cpu<'_> {
                 matrix,
                 x: rows,
                 is_halved,
-                blend,
+                factors,
                 first_row,
                 columns,
                 out,
@@ -103,7 +103,7 @@ struct Chunk<'a> {
     matrix: &'a Sparse,
     x: &'a Block,
     is_halved: bool,
-    blend: &'a Blend<'a, Block>,
+    factors: &'a Factors<'a, Block>,
     first_row: usize,
     columns: Range<usize>,
     out: &'a mut [f32],
@@ -144,7 +144,7 @@ impl Chunk<'_> {
         let (offsets, columns, values) = self.matrix.arrays();
         let (skipped, read) = if HALVED { (first / 2, N.div_ceil(2)) } else { (first, N) };
         let (x, x_stride): (&[S::f32s], _) = (cast_slice(&self.x.values), self.x.stride / lanes);
-        let (scale, reads_out) = (simd.splat_f32s(self.blend.scale), self.blend.reads_out());
+        let (scale, reads_out) = (simd.splat_f32s(self.factors.alpha), self.factors.reads_out());
         let out: &mut [S::f32s] = cast_slice_mut(self.out);
 
         for (out, row) in out.chunks_exact_mut(self.stride / lanes).zip(self.first_row..) {
@@ -179,8 +179,8 @@ impl Chunk<'_> {
                     add_scaled(simd, &mut sums, value, source);
                 }
             }
-            let diagonal = self.blend.diagonal.map_or(0.0, |diagonal| diagonal.row(row)[0]);
-            let keep = simd.splat_f32s(self.blend.keep - self.blend.scale * diagonal);
+            let diagonal = self.factors.diagonal.map_or(0.0, |diagonal| diagonal.row(row)[0]);
+            let keep = simd.splat_f32s(self.factors.beta - self.factors.alpha * diagonal);
             for (out, sum) in out[self.columns.start / lanes + first..][..N].iter_mut().zip(sums) {
                 let new = simd.mul_f32s(scale, sum);
                 *out = if reads_out { simd.mul_add_e_f32s(keep, *out, new) } else { new };

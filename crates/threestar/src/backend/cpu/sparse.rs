@@ -8,10 +8,8 @@ use rayon::prelude::*;
 use super::Cpu;
 use super::block::{Block, CHUNK};
 use super::buffer::Buffer;
-use crate::Result;
-use crate::backend::{Blend, Key, Products};
-use crate::network::Pattern;
-use crate::threads::{offsets, split_rows};
+use crate::backend::{Factors, Products, Shape};
+use crate::base::{Key, Pattern, Result, offsets, split_rows};
 
 /// A sparse matrix, whose storage its scaled and transposed forms share where they can.
 #[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
@@ -147,12 +145,14 @@ fn unpacked(entry: u64) -> (u32, f32) {
     ((entry >> 32) as u32, f32::from_bits(entry as u32))
 }
 
+impl Shape for Sparse {
+    fn shape(&self) -> (usize, usize) {
+        (self.pattern.height(), self.pattern.width)
+    }
+}
+
 impl Products for Cpu<'_> {
     type Sparse = Sparse;
-
-    fn sparse_shape(&self, matrix: &Sparse) -> (usize, usize) {
-        (matrix.pattern.height(), matrix.pattern.width)
-    }
 
     fn transpose(&self, matrix: &Sparse) -> Result<Sparse> {
         if matrix.symmetric {
@@ -196,20 +196,6 @@ impl Products for Cpu<'_> {
             }
         });
         Sparse::from_runs(&entries, &starts, starts.clone(), pattern.height())
-    }
-
-    fn column_sums(&self, matrix: &Sparse) -> Result<Vec<f32>> {
-        if matrix.symmetric {
-            return self.row_sums(matrix, 1);
-        }
-        let mut sums = vec![0.0; matrix.pattern.width];
-        matrix
-            .pattern
-            .columns
-            .iter()
-            .zip(&**matrix.values)
-            .for_each(|(&column, &value)| sums[column as usize] += f64::from(value));
-        Ok(sums.into_iter().map(|sum| sum as f32).collect())
     }
 
     fn scale(&self, matrix: &Sparse, rows: &[f32], columns: &[f32]) -> Result<Sparse> {
@@ -264,7 +250,6 @@ impl Products for Cpu<'_> {
             let values =
                 matrix.values[matrix.pattern.span(row)].iter().map(|&value| f64::from(value));
             match power {
-                0 => values.len() as f64,
                 1 => values.fold(0.0, |sum, value| sum + value),
                 2 => values.fold(0.0, |sum, value| sum + value * value),
                 4 => values.fold(0.0, |sum, value| sum + (value * value) * (value * value)),
@@ -279,8 +264,8 @@ impl Products for Cpu<'_> {
         matrix: &Sparse,
         x: &Block,
         out: &mut Block,
-        blend: Blend<Block>,
+        factors: Factors<Block>,
     ) -> Result<()> {
-        self.product_into(matrix, x, out, 0, &blend)
+        self.product_into(matrix, x, out, 0, &factors)
     }
 }

@@ -9,10 +9,9 @@ use rayon::prelude::*;
 use super::block::Block;
 use super::dense::narrow;
 use super::{Cpu, CpuNetwork, Sparse};
-use crate::Result;
-use crate::backend::Triples;
-use crate::network::{Pattern, RESOURCE, TAG};
-use crate::threads::offsets;
+use crate::backend::{Leaves, Products, Triples};
+use crate::base::{Pattern, Result, offsets};
+use crate::data::{RESOURCE, TAG};
 
 /// The resources whose cores exist at one time, in each thread.
 const BATCH: usize = 64;
@@ -111,20 +110,20 @@ impl Cpu<'_> {
 }
 
 impl Triples for Cpu<'_> {
-    fn marginals(&self, network: &CpuNetwork) -> Result<Sparse> {
-        let tags = &network.outline.types[TAG];
-        network.resource_rows(tags.end, |resource, entries| {
-            entries
-                .extend(network.triples(resource).map(|(user, _, weight)| (user as u32, weight)));
-            entries.extend(
-                network
-                    .triples(resource)
-                    .map(|(_, tag, weight)| ((tags.start + tag) as u32, weight)),
-            );
-        })
-    }
-
-    fn pair_stars(&self, network: &CpuNetwork) -> Result<Sparse> {
+    fn resource_stars(&self, network: &CpuNetwork, leaves: Leaves) -> Result<Sparse> {
+        if leaves == Leaves::Marginals {
+            let tags = &network.outline.types[TAG];
+            return network.resource_rows(tags.end, |resource, entries| {
+                entries.extend(
+                    network.triples(resource).map(|(user, _, weight)| (user as u32, weight)),
+                );
+                entries.extend(
+                    network
+                        .triples(resource)
+                        .map(|(_, tag, weight)| ((tags.start + tag) as u32, weight)),
+                );
+            });
+        }
         let all = (0..network.outline.types[RESOURCE].len())
             .flat_map(|resource| network.triples(resource));
         let mut pairs: Vec<(u32, u32)> =

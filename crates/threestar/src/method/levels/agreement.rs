@@ -1,7 +1,8 @@
 //! How far restarts agree with a partition.
 
-use super::partition::Partition;
-use crate::threads::grouped;
+use crate::backend::Sweeps;
+use crate::base::grouped;
+use crate::data::Partition;
 
 /// A node's agreement when every restart agrees.
 pub const UNANIMOUS: u8 = u8::MAX;
@@ -48,9 +49,9 @@ impl Agreement {
 
     /// The stability of the whole `partition`: the mean over its nodes. A community counts only as far as it
     /// leaves room for others in its component, since restarts could hardly differ on one that fills it.
-    /// `room` has, for each node, its part of its component's weight.
-    pub(crate) fn stability(&self, partition: &Partition, room: &[f64]) -> f64 {
-        let (sizes, taken) = (partition.sizes(), partition.totals(|node| room[node]));
+    /// `parts` has, for each node, its part of its component's weight.
+    pub(crate) fn stability(&self, partition: &Partition, parts: &[f64]) -> f64 {
+        let (sizes, taken) = (partition.sizes(), partition.totals(|node| parts[node]));
         let (mut stable, mut all) = (1e-3, 1e-3);
         for ((size, taken), &stability) in sizes.into_iter().zip(taken).zip(&self.communities) {
             let weight = f64::from(size) * (1.0 - taken).max(0.0);

@@ -3,22 +3,19 @@
 use statrs::function::factorial::{ln_binomial, ln_factorial};
 
 use super::score::Claim;
-use crate::Kind;
-use crate::backend::Backend;
-use crate::flat::Site;
-
-/// Weights vary in ways that counts do not, and a few heavy edges always make small groups.
-/// So weights must save this many times what edges must.
-const WEIGHTED_MARGIN: f64 = 2.0;
+use crate::backend::{Backend, Products};
+use crate::method::Context;
 
 /// Whether any rung's `claim` makes the edges, or their weights, so much likelier that it pays for naming
 /// each node's community.
-pub(super) fn beats_chance<B: Backend>(site: &Site<B>, claims: &[Claim]) -> bool {
-    let weight =
-        site.weights.iter().copied().map(f64::from).sum::<f64>() / site.outline.kind.ends() as f64;
-    let margin = if site.outline.is_weighted { WEIGHTED_MARGIN } else { 1.0 };
-    let (weighed, edges) =
-        (observations(site, weight) / margin, observations(site, site.outline.edges as f64));
+pub(super) fn beats_chance<B: Backend>(context: &Context<B>, claims: &[Claim]) -> bool {
+    let weight = context.total_weight() / context.outline.kind.ends() as f64;
+    // Weights vary in ways that counts do not, and a few heavy edges always make small groups.
+    let margin = if context.outline.is_weighted() { 2.0 } else { 1.0 };
+    let (weighed, edges) = (
+        observations(context, weight) / margin,
+        observations(context, context.outline.edges as f64),
+    );
     claims.iter().any(|claim| {
         let plain = claim.unweighted.map_or(0.0, |quality| edges * quality.own_rates);
         plain.max(weighed * claim.quality.own_rates) > claim.naming.max(0.0)
@@ -26,20 +23,18 @@ pub(super) fn beats_chance<B: Backend>(site: &Site<B>, claims: &[Claim]) -> bool
 }
 
 /// How many independent draws of a pair so much `weight` amounts to.
-fn observations<B: Backend>(site: &Site<B>, weight: f64) -> f64 {
+fn observations<B: Backend>(context: &Context<B>, weight: f64) -> f64 {
     let linked = |nodes: &std::ops::Range<usize>| {
-        site.weights[nodes.clone()].iter().filter(|&&weight| weight > 0.0).count() as f64
+        context.weights[nodes.clone()].iter().filter(|&&weight| weight > 0.0).count() as f64
     };
-    let product: f64 = site.outline.types.iter().map(linked).product();
-    let possible = match site.outline.kind {
-        Kind::Graph => product * (product - 1.0) / 2.0,
-        Kind::Directed => product * (product - 1.0),
-        Kind::Bipartite | Kind::Folksonomy => product,
-    };
+    let product: f64 = context.outline.types.iter().map(linked).product();
+    let schema = context.schema();
+    let orders = if schema.is_undirected() { 2.0 } else { 1.0 };
+    let possible = if schema.has_one_type() { product * (product - 1.0) / orders } else { product };
     // Where most pairs are linked, weights vary less than counts would, and each says that much more.
     let dispersion = (1.0 - weight / possible).max(1e-6);
     // Two of a triple's three pairs settle the third.
-    (site.outline.kind.ends() - 1) as f64 * weight / dispersion
+    (context.outline.kind.ends() - 1) as f64 * weight / dispersion
 }
 
 /// The nats that it takes to give the communities' `sizes`, and then who is in which. Their own order says nothing.

@@ -7,30 +7,11 @@ use rayon::prelude::*;
 use super::agreement::Agreement;
 use super::chance::naming;
 use super::moves::Mover;
-use super::partition::Partition;
 use super::score::{Claim, Quality, contenders};
-use crate::backend::{Backend, Graph, Key, Outline};
-use crate::flat::Site;
-use crate::{Observer, Result};
-
-/// Each resolution is the one before over this. They are its powers, so that 1 is among them.
-const STEP: f64 = 1.6;
-
-/// At a resolution of the nodes over their mean degree, two usual ones gain nothing by joining. The first is this
-/// fraction of that, in a small network and in a large one, where the finest rungs take most of the time.
-const FIRST: [f64; 2] = [0.5, 0.25];
-
-/// The first is at least this high, and the last is this low.
-const LEAST_FIRST: f64 = 4.5;
-const LAST: f64 = 0.05;
-
-/// A network gets as many restarts as make this many edges in all, within these bounds.
-const EDGES_IN_ALL: usize = 1 << 20;
-const RESTARTS: [usize; 2] = [2, 16];
-
-/// In a large network, communities that hold this much of the weight only merge from then on.
-/// That is much quicker than moving their nodes too, and a little rougher.
-const FORMED: f64 = 0.5;
+use crate::backend::{Backend, Blocks, Graph, Networks, Outline, Products};
+use crate::base::{Key, Observer, Result};
+use crate::data::Partition;
+use crate::method::{Context, tuning};
 
 /// What one restart has at one resolution.
 #[derive(Clone)]
@@ -49,23 +30,24 @@ pub(super) struct Rung {
 
 /// An even number, which two threads share alike.
 fn restarts(outline: &Outline) -> usize {
-    (EDGES_IN_ALL / outline.edges.max(outline.nodes()) / 2 * 2).clamp(RESTARTS[0], RESTARTS[1])
+    (tuning::EDGES_IN_RESTARTS / outline.edges.max(outline.nodes()) / 2 * 2)
+        .clamp(2, tuning::MOST_RESTARTS)
 }
 
 /// The rungs, from fine to coarse.
-pub(super) fn climb<B: Backend>(
-    site: &Site<B>,
-    key: Key,
-    observer: &dyn Observer,
-) -> Result<Vec<Rung>> {
-    let restarts = restarts(&site.outline);
-    let (is_large, linked) = (restarts == RESTARTS[0], site.linked() as f64);
-    let degree = site.degrees.iter().copied().map(f64::from).sum::<f64>() / linked;
-    let first = (FIRST[usize::from(is_large)] * linked / degree).max(LEAST_FIRST).log(STEP) as i32;
-    let powers = (i32::MIN..=first).rev().map(|power| STEP.powi(power));
-    let resolutions = Vec::from_iter(powers.take_while(|&resolution| resolution > LAST));
+pub(super) fn climb<B: Backend>(context: &Context<B>, key: Key) -> Result<Vec<Rung>> {
+    let observer = context.observer;
+    let restarts = restarts(&context.outline);
+    let (is_large, linked) = (restarts == 2, context.linked() as f64);
+    let degree = (context.outline.edges * context.outline.kind.ends()) as f64 / linked;
+    // In a large network the finest rungs take most of the time, and in a dense one the first is still above 1.
+    let first = tuning::FIRST_RESOLUTION * linked / degree / if is_large { 2.0 } else { 1.0 };
+    let first = (first.log(tuning::RESOLUTION_STEP) as i32).max(3);
+    let powers = (i32::MIN..=first).rev().map(|power| tuning::RESOLUTION_STEP.powi(power));
+    let resolutions =
+        Vec::from_iter(powers.take_while(|&resolution| resolution > tuning::LAST_RESOLUTION));
 
-    let climbs = site.graph()?.each(restarts, |graph, restart| {
+    let climbs = context.graph()?.each(restarts, |graph, restart| {
         let report = |done| {
             if restart == 0 {
                 observer.step(done, resolutions.len());
@@ -102,7 +84,7 @@ fn climb_once<G: Graph>(
         let mover = Mover::new(graph, resolution, key.child(rung), observer);
         let (before, coarse) =
             (Partition::clone(&last.partition), contraction.as_ref().unwrap_or(graph));
-        let (partition, coarse) = if is_large && last.quality.inside > FORMED {
+        let (partition, coarse) = if is_large && last.quality.inside > tuning::FORMED {
             let (groups, coarse) = mover.merge(coarse)?;
             (before.prolong(&groups), coarse)
         } else {
@@ -154,7 +136,7 @@ impl Rung {
         observer: &dyn Observer,
     ) -> Result<Attempt> {
         let (best, partitions) = (self.best().clone(), self.partitions());
-        if partitions.len() == RESTARTS[0] {
+        if partitions.len() == 2 {
             return Ok(best);
         }
         let cores = partitions[2..]
@@ -171,9 +153,9 @@ impl Rung {
     }
 }
 
-/// Each rung's claim to be a level. `room` is as in [`Agreement::stability`].
-pub(super) fn claims(rungs: &[Rung], room: &[f64]) -> Vec<Claim> {
-    let unlinked = Vec::from_iter((0..room.len()).filter(|&node| room[node] == 0.0));
+/// Each rung's claim to be a level. `parts` is as in [`Agreement::stability`].
+pub(super) fn claims(rungs: &[Rung], parts: &[f64]) -> Vec<Claim> {
+    let unlinked = Vec::from_iter((0..parts.len()).filter(|&node| parts[node] == 0.0));
     let claim = |rung: &Rung| {
         let partitions = rung.partitions();
         let count = partitions.len();
@@ -181,7 +163,7 @@ pub(super) fn claims(rungs: &[Rung], room: &[f64]) -> Vec<Claim> {
         let stability = |at: usize| {
             let others =
                 Vec::from_iter((1..count.min(3)).map(|step| partitions[(at + step) % count]));
-            Agreement::of(partitions[at], &others).stability(partitions[at], room)
+            Agreement::of(partitions[at], &others).stability(partitions[at], parts)
         };
         let mut sizes = partitions[0].sizes();
         unlinked.iter().for_each(|&node| sizes[partitions[0].labels[node] as usize] = 0);

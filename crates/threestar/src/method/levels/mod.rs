@@ -4,26 +4,25 @@ mod agreement;
 mod chance;
 mod ladder;
 mod moves;
-mod partition;
+mod offers;
 mod score;
 
 use std::sync::Arc;
 
 pub use agreement::{Agreement, UNANIMOUS};
-pub(crate) use moves::adopt;
-pub use partition::{Partition, UNPLACED};
-pub(crate) use score::MOST_OFFERED;
+pub(super) use moves::adopt;
+pub(crate) use offers::carried;
+pub use offers::{Levels, Offer};
 
-use crate::backend::{Backend, Graph, Key};
-use crate::flat::Site;
-use crate::hierarchy::{Forest, Merger};
-use crate::refine::{self, Fitted, Learned, Structure};
-use crate::{Observer, Options, Result, islands};
 use ladder::Rung;
 use score::{Claim, Quality};
 
-/// A partition needs only its overlap found. More sweeps would wear the smallest communities away.
-const SWEEPS: usize = 5;
+use crate::backend::{Backend, Blocks, Graph, Networks};
+use crate::base::{Key, Result, Stage};
+use crate::data::{Partition, UNPLACED};
+use crate::method::{
+    Context, Forest, Merger, Plan, Refinement, Start, Structure, components, tuning,
+};
 
 /// A level of the ladder, before it is refined.
 #[derive(Debug, Clone, PartialEq)]
@@ -39,34 +38,34 @@ pub struct Level {
 }
 
 /// The partitions of a network at every resolution.
-pub(crate) struct Ladder<'a, B: Backend> {
-    site: &'a Site<'a, B>,
+pub(super) struct Ladder<'a, B: Backend> {
+    context: &'a Context<'a, B>,
     key: Key,
-    observer: &'a dyn Observer,
     /// From fine to coarse.
     rungs: Vec<Rung>,
     /// Each node's part of its component's weight.
-    room: Vec<f64>,
+    parts: Vec<f64>,
     claims: Vec<Claim>,
     /// The levels worth a look, the best first. Each has another number of communities.
     pub offered: Vec<Arc<Level>>,
 }
 
 impl<'a, B: Backend> Ladder<'a, B> {
-    pub fn climb(site: &'a Site<'a, B>, seed: u64, observer: &'a dyn Observer) -> Result<Self> {
+    pub fn climb(context: &'a Context<B>, seed: u64) -> Result<Self> {
+        context.observer.stage(Stage::Moves);
         let key = Key::new(seed, "ladder");
-        let rungs = ladder::climb(site, key, observer)?;
-        let room = islands::room(&site.components, &site.weights);
-        let mut claims = ladder::claims(&rungs, &room);
-        if site.outline.is_weighted {
+        let rungs = ladder::climb(context, key)?;
+        let parts = components::parts(&context.components, &context.weights);
+        let mut claims = ladder::claims(&rungs, &parts);
+        if context.outline.is_weighted() {
             ladder::weigh_edges_alike(
-                &site.backend.graph(site.network, false)?,
+                &context.backend.graph(&context.network, None)?,
                 &rungs,
                 &mut claims,
             )?;
         }
-        let mut ladder = Self { site, key, observer, rungs, room, claims, offered: Vec::new() };
-        let draws = site.outline.edges * (site.outline.kind.ends() - 1);
+        let mut ladder = Self { context, key, rungs, parts, claims, offered: Vec::new() };
+        let draws = context.outline.edges * (context.outline.kind.ends() - 1);
         for rung in score::offered(&ladder.claims, draws as f64) {
             let level = ladder.level(rung)?;
             let is_new = ladder.offered.iter().all(|other| other.partition.k != level.partition.k);
@@ -79,13 +78,20 @@ impl<'a, B: Backend> Ladder<'a, B> {
 
     /// Whether any rung is more than chance would give.
     pub fn beats_chance(&self) -> bool {
-        chance::beats_chance(self.site, &self.claims)
+        chance::beats_chance(self.context, &self.claims)
     }
 
-    /// The finest level, if it is finer than all that are offered.
-    pub fn finest(&self) -> Result<Option<Level>> {
-        let most = self.offered.iter().map(|level| level.partition.k).max().unwrap_or(1);
-        Ok(Some(self.level(0)?).filter(|level| level.partition.k > most))
+    /// The `chosen` level, the best others, and the finest so that `cut` reaches every k below it.
+    pub fn into_levels(self, chosen: &Arc<Level>, beats_chance: bool) -> Result<Levels> {
+        let others = self.offered.iter().filter(|level| level.partition.k != chosen.partition.k);
+        let mut kept =
+            Vec::from_iter([chosen].into_iter().chain(others).take(Levels::MOST_OFFERED).cloned());
+        kept.sort_by_key(|level| level.partition.k);
+        let offer = |level: &Arc<Level>| Offer { k: level.partition.k, stability: level.stability };
+        let offered = Vec::from_iter(kept.iter().map(offer));
+        let finest = self.level(0)?;
+        kept.extend((finest.partition.k > offered[offered.len() - 1].k).then(|| finest.into()));
+        Ok(Levels { start: Start::Moves, beats_chance, offered, kept })
     }
 
     /// The level with `k` communities: an offered one, or else the nearest finer rung with some merged.
@@ -94,9 +100,8 @@ impl<'a, B: Backend> Ladder<'a, B> {
         if let Some(level) = self.offered.iter().find(|level| level.partition.k == k) {
             return Ok(Some(level.clone()));
         }
-        let reaches = |partition: &Partition| {
-            islands::claimants(partition, &self.site.weights, &self.room, k) >= k
-        };
+        let reaches =
+            |partition: &Partition| components::claimants(self.context, partition, k) >= k;
         let mut source = None;
         for rung in
             (0..self.rungs.len()).rev().filter(|&rung| reaches(self.rungs[rung].partitions()[0]))
@@ -108,14 +113,14 @@ impl<'a, B: Backend> Ladder<'a, B> {
             }
         }
         let (rung, partition) =
-            source.unwrap_or_else(|| (0, Partition::singletons(self.room.len())));
+            source.unwrap_or_else(|| (0, Partition::singletons(self.parts.len())));
         let merged = |partition: &Partition| {
             let partition = self.linked_only(partition.clone());
-            let merger = self.site.merger(&partition.to_shares())?;
+            let merger = self.context.merger(&partition.to_shares())?;
             Ok(merge_to(partition, merger, k))
         };
         let partition = merged(&partition)?;
-        let quality = Quality::of(&contraction(self.site.graph()?, &partition)?);
+        let quality = Quality::of(&self.context.contract(&partition)?);
         if quality.modularity(1.0) <= 1e-9 {
             return Ok(None);
         }
@@ -132,7 +137,7 @@ impl<'a, B: Backend> Ladder<'a, B> {
     fn judged(&self, (partition, mixing): (Partition, f64), restarts: &[&Partition]) -> Level {
         let agreement = Agreement::of(&partition, &restarts[usize::from(restarts.len() == 2)..]);
         Level {
-            stability: agreement.stability(&partition, &self.room),
+            stability: agreement.stability(&partition, &self.parts),
             partition,
             mixing,
             agreement,
@@ -142,9 +147,9 @@ impl<'a, B: Backend> Ladder<'a, B> {
     /// A rung's consensus, without the communities that keep less inside than chance would: a node alone, or
     /// a hub with a few of its neighbours. Also gives its mixing.
     fn partition(&self, rung: usize) -> Result<(Partition, f64)> {
-        let (site, graph) = (self.site, self.site.graph()?);
+        let (context, graph) = (self.context, self.context.graph()?);
         let key = self.key.child(usize::MAX).child(rung);
-        let voted = self.rungs[rung].consensus(graph, key, self.observer)?;
+        let voted = self.rungs[rung].consensus(graph, key, context.observer)?;
         let (mut partition, mut orphans) = (Partition::clone(&voted.partition), Vec::new());
         for (label, node) in partition.labels.iter_mut().zip(0..) {
             if !voted.holds[*label as usize] {
@@ -156,15 +161,15 @@ impl<'a, B: Backend> Ladder<'a, B> {
         // Where a whole component was of such, it is one community.
         for node in orphans.into_iter().map(|node| node as usize) {
             if partition.labels[node] == UNPLACED {
-                partition.labels[node] = partition.k as u32 + site.components[node];
+                partition.labels[node] = partition.k as u32 + context.components[node];
             }
         }
-        let partition = Partition { k: partition.k + site.components.len(), ..partition };
+        let partition = Partition { k: partition.k + context.components.len(), ..partition };
         Ok((self.linked_only(partition), voted.quality.mixing()))
     }
 
     fn linked_only(&self, Partition { mut labels, k }: Partition) -> Partition {
-        for (label, &weight) in labels.iter_mut().zip(&self.site.weights) {
+        for (label, &weight) in labels.iter_mut().zip(&self.context.weights) {
             *label = if weight > 0.0 { *label } else { UNPLACED };
         }
         Partition::compact(labels, k)
@@ -177,13 +182,6 @@ fn merge_to(partition: Partition, merger: Merger, k: usize) -> Partition {
     let labels = numbers.into_iter().map(|number| number.unwrap_or(UNPLACED)).collect();
     let groups = Partition { labels, k: k.min(partition.k) };
     partition.prolong(&groups)
-}
-
-/// The graph of the communities, and of one more for the nodes that are in none.
-fn contraction<G: Graph>(graph: &G, partition: &Partition) -> Result<G> {
-    let nowhere = partition.k as u32;
-    let labels = Vec::from_iter(partition.labels.iter().map(|&label| label.min(nowhere)));
-    graph.contract(&labels, partition.k + 1)
 }
 
 impl Level {
@@ -212,27 +210,24 @@ impl Level {
         }
     }
 
-    /// The counts that the refinement makes of this level.
-    pub(crate) fn refine<B: Backend>(
+    /// The refinement that starts from this level.
+    pub(crate) fn refinement<'a, B: Backend>(
         &self,
-        site: &Site<B>,
-        options: &Options,
-        observer: &dyn Observer,
-    ) -> Result<Fitted<B>> {
+        context: &'a Context<B>,
+        plan: &Plan,
+    ) -> Result<Refinement<'a, B>> {
+        context.observer.stage(Stage::Refine);
         // A node starts with at most twice the weight that it has inside. With all of it, a hub would reach no other community.
-        let inside = moves::inside(site.graph()?, &self.partition)?;
-        let inside = Vec::from_iter(
-            inside.zip(&site.weights).map(|(inside, weight)| (2.0 * inside).min(1.0) * weight),
+        let inside = moves::inside(context.graph()?, &self.partition)?;
+        let counts = Vec::from_iter(
+            inside.zip(&context.weights).map(|(inside, weight)| (2.0 * inside).min(1.0) * weight),
         );
-        let counts = site.backend.upload_counts(&self.partition.to_shares(), &inside, 1)?;
-        let fitted =
-            Fitted { counts, structure: Structure::within(self.partition.k), learned: None };
-        if !options.refines() {
-            return Ok(fitted);
-        }
+        let counts = context.upload(self.partition.k, |node| {
+            self.partition.get(node).map(|label| (label, counts[node])).filter(|own| own.1 > 0.0)
+        })?;
+        let sweeps = plan.sweeps.unwrap_or(tuning::FEW_SWEEPS);
         // The edges between communities are noise or overlap, and the sweeps learn which from halfway.
-        let learned = Some(Learned::at_first(site.outline.kind, self.mixing as f32 / 2.0));
-        let options = Options { sweeps: options.sweeps.or(Some(SWEEPS)), ..options.clone() };
-        refine::refine(site.backend, site.network, Fitted { learned, ..fitted }, &options, observer)
+        Ok(Refinement::new(context, counts, Structure::within(self.partition.k), sweeps)
+            .with_background(self.mixing as f32 / 2.0))
     }
 }

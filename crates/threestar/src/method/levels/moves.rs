@@ -6,19 +6,14 @@
 
 use std::sync::atomic::AtomicBool;
 
-use super::partition::{Partition, UNPLACED};
-use crate::backend::{Graph, Key, Move, Round};
-use crate::{Observer, Result};
+use crate::backend::{Blocks, Graph, Move, Round, Sweeps};
+use crate::base::{Key, Observer, Result};
+use crate::data::{Partition, UNPLACED};
+use crate::method::tuning;
 
-/// With fewer, neighbours would too often move at once, each counting on the other to stay.
-const ROUNDS: usize = 4;
-
-/// Passes over a graph before it is contracted. Later ones move next to nothing.
-const PASSES: usize = 6;
-const HASTY_PASSES: usize = 2;
-
-/// Passes over the nodes after their communities have merged.
-const POLISH_PASSES: usize = 3;
+/// The random numbers of the passes come first, and then those of these two.
+const COARSER: usize = tuning::PASSES;
+const POLISH: usize = COARSER + 1;
 
 /// Moves at one resolution.
 #[derive(Clone, Copy)]
@@ -34,7 +29,7 @@ impl<'a> Mover<'a> {
     pub fn new(graph: &impl Graph, resolution: f64, key: Key, observer: &'a dyn Observer) -> Self {
         Self {
             penalty: resolution / graph.volumes().iter().sum::<f64>(),
-            passes: PASSES,
+            passes: tuning::PASSES,
             key,
             observer,
         }
@@ -42,7 +37,7 @@ impl<'a> Mover<'a> {
 
     /// The same, with fewer passes.
     pub fn hasty(self) -> Self {
-        Self { passes: HASTY_PASSES, ..self }
+        Self { passes: tuning::HASTY_PASSES, ..self }
     }
 
     /// Groups the nodes of `graph`, each of which starts alone.
@@ -60,7 +55,7 @@ impl<'a> Mover<'a> {
         }
         let contraction = graph.contract(&groups.labels, groups.k)?;
         let (coarse, coarsest) =
-            Self { key: self.key.child(PASSES), ..self }.merge(&contraction)?;
+            Self { key: self.key.child(COARSER), ..self }.merge(&contraction)?;
         Ok((groups.prolong(&coarse), coarsest.or(Some(contraction))))
     }
 
@@ -72,11 +67,11 @@ impl<'a> Mover<'a> {
         partition: Partition,
         inside: &mut [u32],
     ) -> Result<Partition> {
-        Self { key: self.key.child(PASSES + 1), ..self }.settle(
+        Self { key: self.key.child(POLISH), ..self }.settle(
             graph,
             partition,
             inside,
-            self.passes.min(POLISH_PASSES),
+            self.passes.min(tuning::POLISH_PASSES),
         )
     }
 
@@ -99,10 +94,10 @@ impl<'a> Mover<'a> {
             Vec::from_iter(own_volumes.iter().zip(graph.cuts()).enumerate().map(may_move));
 
         for key in (0..passes).map(|pass| self.key.child(pass)) {
-            let mut rounds: [Vec<u32>; ROUNDS] = Default::default();
+            let mut rounds: [Vec<u32>; tuning::ROUNDS] = Default::default();
             for (node, awake) in awake.iter_mut().enumerate() {
                 if *awake.get_mut() {
-                    rounds[key.below(node, ROUNDS)].push(node as u32);
+                    rounds[key.below(node, tuning::ROUNDS)].push(node as u32);
                 }
             }
             let mut any_moved = false;
@@ -147,7 +142,7 @@ impl<'a> Mover<'a> {
 pub(crate) fn adopt(graph: &impl Graph, partition: &mut Partition, orphans: &[u32]) -> Result<()> {
     // The unplaced are one more community, and the only one that costs anything.
     let nowhere = partition.k as u32;
-    let mut labels = Vec::from_iter(partition.labels.iter().map(|&label| label.min(nowhere)));
+    let mut labels = partition.with_rest();
     let mut volumes = vec![0.0; partition.k + 1];
     volumes[partition.k] = f64::MAX;
     let mut awake = Vec::from_iter(labels.iter().map(|_| AtomicBool::new(false)));
@@ -173,8 +168,7 @@ pub(super) fn inside<'a>(
     graph: &'a impl Graph,
     partition: &Partition,
 ) -> Result<impl Iterator<Item = f32> + 'a> {
-    let labels =
-        Vec::from_iter(partition.labels.iter().map(|&label| label.min(partition.k as u32)));
+    let labels = partition.with_rest();
     let awake = Vec::from_iter(labels.iter().map(|_| AtomicBool::new(false)));
     let round =
         Round { labels: &labels, volumes: &vec![0.0; partition.k + 1], penalty: 0.0, key: Key(0) };

@@ -1,25 +1,7 @@
 //! What a partition is worth, and which levels are worth a look.
 
-use crate::backend::Graph;
-
-/// The most levels that are offered.
-pub(crate) const MOST_OFFERED: usize = 5;
-
-/// In a level's score. So one that is a tenth less stable needs about twice the evidence.
-const STABILITY_POWER: i32 = 6;
-
-/// Naming leaves at least this much of the gain. In a small or very sparse network it would leave nothing of any level.
-const LEAST_EVIDENCE: f64 = 0.2;
-
-/// The default level has this much of the best modularity. The smallest groups are stable in any network, while
-/// they leave most of its edges outside.
-const LEAST_MODULARITY: f64 = 0.6;
-
-/// A level is not offered below this stability, nor with less than this much of the best modularity.
-const LEAST_WORTH: f64 = 1.0 / 3.0;
-
-/// Offered levels differ at least by this factor in their effective number of communities.
-const LEAST_APART: f64 = 1.3;
+use crate::backend::{Graph, Products};
+use crate::method::{Levels, tuning};
 
 /// The figures of a partition that its contraction gives.
 #[derive(Debug, Clone, Copy)]
@@ -94,7 +76,8 @@ impl Claim {
     /// and what it weighs are two observations.
     fn score(&self, edges: f64) -> f64 {
         let gain = edges * (self.quality.gain() + self.unweighted.map_or(0.0, Quality::gain));
-        self.stability.powi(STABILITY_POWER) * (gain - self.naming).max(LEAST_EVIDENCE * gain)
+        self.stability.powi(tuning::STABILITY_POWER)
+            * (gain - self.naming).max(tuning::LEAST_EVIDENCE * gain)
     }
 
     /// The logarithm of the effective number of communities, which tiny ones hardly raise.
@@ -112,7 +95,7 @@ fn modularities(claims: &[Claim]) -> Vec<f64> {
 /// The places of the `claims` that have enough modularity to be offered.
 pub(super) fn contenders(claims: &[Claim]) -> Vec<usize> {
     let modularities = modularities(claims);
-    (0..claims.len()).filter(|&at| modularities[at] >= LEAST_WORTH).collect()
+    (0..claims.len()).filter(|&at| modularities[at] >= tuning::LEAST_OFFERED).collect()
 }
 
 /// The places of the `claims` to offer, the best first. None is, if no partition keeps more inside than chance would.
@@ -120,17 +103,18 @@ pub(super) fn offered(claims: &[Claim], edges: f64) -> Vec<usize> {
     let (mut order, modularities) = (contenders(claims), modularities(claims));
     order.retain(|&at| claims[at].score(edges) > 0.0);
     order.sort_by(|&a, &b| claims[b].score(edges).total_cmp(&claims[a].score(edges)));
-    let mut chosen =
-        Vec::from_iter(order.iter().copied().find(|&at| modularities[at] >= LEAST_MODULARITY));
-    order.retain(|&at| claims[at].stability >= LEAST_WORTH);
+    let mut chosen = Vec::from_iter(
+        order.iter().copied().find(|&at| modularities[at] >= tuning::LEAST_MODULARITY),
+    );
+    order.retain(|&at| claims[at].stability >= tuning::LEAST_OFFERED);
 
     // On a tall ladder the best scores would all lie at one end, so the levels are kept further apart.
     let scales = || order.iter().map(|&at| claims[at].scale());
     let height = scales().fold(0.0, f64::max) - scales().fold(f64::INFINITY, f64::min);
-    let apart = (height / (MOST_OFFERED + 1) as f64).max(LEAST_APART.ln());
+    let apart = (height / (Levels::MOST_OFFERED + 1) as f64).max(tuning::LEAST_APART.ln());
     for &at in &order {
         let is_far = |&other: &usize| (claims[at].scale() - claims[other].scale()).abs() >= apart;
-        if chosen.len() < MOST_OFFERED && chosen.iter().all(is_far) {
+        if chosen.len() < Levels::MOST_OFFERED && chosen.iter().all(is_far) {
             chosen.push(at);
         }
     }

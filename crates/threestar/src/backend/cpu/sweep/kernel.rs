@@ -4,7 +4,8 @@ use pulp::{Simd, WithSimd};
 
 use super::Inputs;
 use super::spread::LOOKAHEAD;
-use super::star::{Room, Star};
+use super::star::{Scratch, Star};
+use crate::backend::Networks;
 use crate::backend::cpu::counts::ChunkWriter;
 use crate::backend::cpu::prefetch;
 
@@ -23,7 +24,7 @@ pub(super) struct Chunk<'a> {
     pub first_node: usize,
     pub memory: [&'a mut [u32]; 2],
     pub writer: ChunkWriter<'a>,
-    pub room: &'a mut Room,
+    pub scratch: &'a mut Scratch,
 }
 
 impl WithSimd for Chunk<'_> {
@@ -47,7 +48,7 @@ impl Chunk<'_> {
         let pattern = &*network.adjacency.pattern;
         let (base, end_node) =
             (pattern.offsets[self.first_node], self.first_node + self.writer.rows_left());
-        let mut star = Star::<S, ALL, OTHERS>::new(simd, self.inputs, self.room);
+        let mut star = Star::<S, ALL, OTHERS>::new(simd, self.inputs, self.scratch);
         let mut tallies = Vec::new();
         for (side, nodes) in network.outline.types.iter().enumerate() {
             let zero = simd.splat_f32s(0.0);
@@ -58,10 +59,10 @@ impl Chunk<'_> {
                 prior_used: zero,
                 prior_expected: zero,
             };
-            let [other, third] = network.outline.kind.partners(side);
+            let [other, third] = network.outline.schema().partners[side];
             let priors = [side, other, third].map(|side| rules.priors[side]);
             for node in nodes.start.max(self.first_node)..nodes.end.min(end_node) {
-                if network.resting.get(node) == Some(&true) {
+                if rules.resting.get(node) == Some(&true) {
                     self.writer.copy(self.inputs.counts, node);
                     continue;
                 }
@@ -82,7 +83,7 @@ impl Chunk<'_> {
                     let scale = star.weigh(edges, priors, memory, &mut tally);
                     star.accumulate(scale);
                 }
-                star.close(rules.discount, &mut self.writer);
+                star.close(&mut self.writer);
             }
             tallies.push(Tally {
                 weight: simd.reduce_sum_f32s(tally.weight),

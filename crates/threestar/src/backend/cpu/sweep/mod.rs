@@ -7,17 +7,19 @@ mod spread;
 mod star;
 mod totals;
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::block::{Block, CHUNK};
 use super::buffer::Buffer;
 
 use super::network::CpuNetwork;
-use super::{Counts, Cpu};
-use crate::Result;
-use crate::backend::{Outline, SweepRules, SweepTally};
-use crate::threads::split_rows;
-use star::{Room, TALLEST_TILE};
+use super::{Cpu, PackedCounts};
+use star::{Scratch, TALLEST_TILE};
+
+use crate::backend::{Outline, Products, SweepRules, SweepTally};
+use crate::base::{Result, split_rows};
 
 /// Following one group of a chain costs about as much as reading this many dense counts.
 const DENSE_PER_GROUP: f64 = 32.0;
@@ -28,14 +30,14 @@ const DENSE_PER_GROUP: f64 = 32.0;
 pub struct EdgeMemory {
     shares: [Buffer<u32>; 2],
     /// The counts of two sweeps ago, whose room the next sweep writes into.
-    spare: Option<Counts>,
-    /// Room for the offers as dense rows, once they have been needed.
+    spare: Option<PackedCounts>,
+    /// Room for the messages as dense rows, once they have been needed.
     dense: Option<Block>,
     stays_sparse: bool,
 }
 
 impl EdgeMemory {
-    pub(super) fn new(network: &CpuNetwork) -> Result<Self> {
+    pub(crate) fn new(network: &CpuNetwork) -> Result<Self> {
         let ends = network.adjacency.pattern.columns.len();
         Ok(Self {
             shares: [Buffer::zeroed(ends)?, Buffer::zeroed(ends)?],
@@ -58,21 +60,21 @@ impl EdgeMemory {
 /// What a sweep reads.
 struct Inputs<'a> {
     network: &'a CpuNetwork,
-    counts: &'a Counts,
-    offers: &'a Counts,
-    /// The offers again, where their rows are so long that dense ones are quicker to read.
+    counts: &'a PackedCounts,
+    messages: &'a PackedCounts,
+    /// The messages again, where their rows are so long that dense ones are quicker to read.
     dense: Option<&'a Block>,
     rules: &'a SweepRules,
-    /// For each slot, one over the community's size, and its echo.
+    /// For each slot, one over the community's size, and its own contribution.
     factors: Vec<[f32; 2]>,
     /// The mean number of counts that an edge's other end brings.
-    brought: f64,
+    message_length: f64,
 }
 
 impl Inputs<'_> {
     /// Whether most rows of counts end within half a group.
     fn has_short_rows(&self) -> bool {
-        self.brought < 4.0
+        self.message_length < 4.0
     }
 
     /// Whether going through every community is quicker than picking out those that a tile of `lanes` edges brings.
@@ -81,59 +83,59 @@ impl Inputs<'_> {
         let degree = (edges * kind.ends()) as f64 / self.network.outline.nodes() as f64;
         // A triple has twice the other ends, and each is twice the work to pick out.
         let ends = degree.min(lanes as f64) * (kind.ends() - 1).pow(2) as f64;
-        let most = (self.brought + ends * (self.brought + 2.0) / 4.0) as usize;
+        let most = (self.message_length + ends * (self.message_length + 2.0) / 4.0) as usize;
         self.dense.is_some() || self.counts.k <= most.min(TALLEST_TILE)
     }
 }
 
-/// [`Inputs::brought`], from a sample of the edges.
-fn mean_offer(network: &CpuNetwork, offers: &Counts) -> f64 {
+/// [`Inputs::message_length`], from a sample of the edges.
+fn mean_message(network: &CpuNetwork, messages: &PackedCounts) -> f64 {
     let leaves = &network.adjacency.pattern.columns;
     let (sample, mut counts) = (leaves.iter().step_by((leaves.len() / 256).max(8) | 1), 0);
     sample
         .clone()
-        .for_each(|&leaf| offers.visit(leaf as usize % offers.first.len(), |_, _| counts += 1));
+        .for_each(|&leaf| messages.visit(leaf as usize % messages.first.len(), |_, _| counts += 1));
     f64::from(counts) / sample.len().max(1) as f64
 }
 
 pub(super) fn sweep(
     cpu: &Cpu,
     network: &CpuNetwork,
-    counts: &mut Counts,
+    counts: &mut Arc<PackedCounts>,
     memory: &mut EdgeMemory,
     rules: &SweepRules,
 ) -> Result<SweepTally> {
     let pattern = &network.adjacency.pattern;
-    counts.clear_long_rows();
-    let mut offers = match &rules.links {
-        Some(links) => Some(counts.offers(links)?),
-        None if network.outline.muted.is_empty() => None,
-        None => Some(counts.without(&network.outline.muted)?),
+    let long_rows = counts.long_rows();
+    if !long_rows.is_empty() {
+        *counts = counts.without(long_rows.into_iter())?.into();
+    }
+    let capped = &network.outline.cap.capped;
+    let messages = match &rules.links {
+        Some(links) => Some(counts.messages(links)?),
+        None if capped.is_empty() => None,
+        None => Some(counts.without(capped.iter().map(|&user| user as usize))?),
     };
-    offers.iter_mut().for_each(Counts::clear_long_rows);
-    let echo = |community: usize| rules.links.as_ref().map_or(1.0, |links| links.echo[community]);
-    let factors =
-        rules.sizes.iter().enumerate().map(|(community, size)| [1.0 / size, echo(community)]);
-    let factors = std::iter::once([0.0; 2]).chain(factors).collect();
-    let offers = offers.as_ref().unwrap_or(counts);
-    let groups = offers.mean_groups();
+    let factors = std::iter::once([0.0; 2]).chain(rules.factors()).collect();
+    let messages = messages.as_ref().unwrap_or(counts);
+    let groups = messages.mean_groups();
     let most_dense = ((groups * DENSE_PER_GROUP) as usize).min(TALLEST_TILE);
     let is_dense = !memory.stays_sparse && groups > 1.5 && counts.k <= most_dense;
-    let room = memory
+    let scratch = memory
         .dense
         .take()
-        .filter(|block| (block.rows, block.columns) == (offers.first.len(), offers.k));
-    memory.dense = is_dense.then(|| offers.to_dense(room)).transpose()?;
-    let (dense, brought) = (memory.dense.as_ref(), mean_offer(network, offers));
-    let inputs = Inputs { network, counts, offers, dense, rules, factors, brought };
+        .filter(|block| (block.rows, block.columns) == (messages.first.len(), messages.k));
+    memory.dense = is_dense.then(|| messages.to_dense(scratch)).transpose()?;
+    let (dense, message_length) = (memory.dense.as_ref(), mean_message(network, messages));
+    let inputs = Inputs { network, counts, messages, dense, rules, factors, message_length };
 
     let spare = memory.spare.take().filter(|spare| spare.k == counts.k);
-    let mut next = spare.map_or_else(|| Counts::empty(pattern.height(), counts.k), Ok)?;
+    let mut next = spare.map_or_else(|| PackedCounts::empty(pattern.height(), counts.k), Ok)?;
     let [largest, second] =
         memory.shares.each_mut().map(|shares| split_rows(shares, &pattern.offsets, CHUNK));
     let tallies = next.writers().zip(largest).zip(second).enumerate().map_init(
-        || Room::new(counts.k),
-        |room, (chunk, ((writer, largest), second))| {
+        || Scratch::new(counts.k),
+        |scratch, (chunk, ((writer, largest), second))| {
             cpu.observer.proceed()?;
             let memory = [largest, second];
             Ok(cpu.arch.dispatch(kernel::Chunk {
@@ -141,12 +143,12 @@ pub(super) fn sweep(
                 first_node: chunk * CHUNK,
                 memory,
                 writer,
-                room: room.as_mut().map_err(|error| error.clone())?,
+                scratch: scratch.as_mut().map_err(|error| error.clone())?,
             }))
         },
     );
     let tallies = tallies.collect::<Result<Vec<_>>>()?;
-    memory.spare = Some(std::mem::replace(counts, next));
+    memory.spare = Arc::into_inner(std::mem::replace(counts, next.into()));
 
     let types = rules.priors.len();
     let mut sum = SweepTally {

@@ -7,14 +7,14 @@ use pulp::Simd;
 
 use super::lanes::transpose;
 use crate::backend::cpu::counts::{GROUP, Group, Slot};
-use crate::backend::cpu::{Block, Counts, prefetch};
+use crate::backend::cpu::{Block, PackedCounts, prefetch};
 
 /// How many edges ahead a neighbour's counts are fetched.
 pub(super) const LOOKAHEAD: usize = 32;
 
 const HALF: usize = GROUP.div_ceil(2);
 
-/// Without links, a directed graph's two leaves for a node both offer its plain counts.
+/// Without links, a directed graph's two leaves for a node both send its plain counts.
 #[inline(always)]
 fn row_of(leaf: u32, rows: usize) -> usize {
     (leaf as usize).min((leaf as usize).wrapping_sub(rows))
@@ -24,18 +24,18 @@ fn row_of(leaf: u32, rows: usize) -> usize {
 #[inline(always)]
 pub(super) fn spread_dense<S: Simd>(
     simd: S,
-    offers: &Block,
+    messages: &Block,
     leaves: &[u32],
     edges: Range<usize>,
     tile: &mut [S::f32s],
 ) {
     let (values, stride): (&[S::f32s], _) =
-        (cast_slice(&offers.values), offers.stride / S::F32_LANES);
+        (cast_slice(&messages.values), messages.stride / S::F32_LANES);
     prefetch(leaves.as_ptr().wrapping_add(edges.start + 8 * LOOKAHEAD));
     // Lanes past the last of `edges` take the edges that follow, and have no weight.
     let (now, next) = (
-        rows_from::<S>(offers, leaves, edges.start),
-        rows_from::<S>(offers, leaves, edges.end + LOOKAHEAD / 2),
+        rows_from::<S>(messages, leaves, edges.start),
+        rows_from::<S>(messages, leaves, edges.end + LOOKAHEAD / 2),
     );
     for (part, places) in tile.chunks_mut(S::F32_LANES).enumerate() {
         let mut square = [simd.splat_f32s(0.0); 16];
@@ -54,11 +54,11 @@ pub(super) fn spread_dense<S: Simd>(
 
 /// The rows of a vector's worth of leaves from `first` on, and row 0 past their end.
 #[inline(always)]
-fn rows_from<S: Simd>(offers: &Block, leaves: &[u32], first: usize) -> [u32; 16] {
+fn rows_from<S: Simd>(messages: &Block, leaves: &[u32], first: usize) -> [u32; 16] {
     let mut rows = [0; 16];
     let leaves = leaves.get(first..).unwrap_or_default();
     for (row, &leaf) in rows[..S::F32_LANES].iter_mut().zip(leaves) {
-        *row = row_of(leaf, offers.rows) as u32;
+        *row = row_of(leaf, messages.rows) as u32;
     }
     rows
 }
@@ -67,7 +67,7 @@ fn rows_from<S: Simd>(offers: &Block, leaves: &[u32], first: usize) -> [u32; 16]
 /// slot 0 like any count, which spares a branch.
 #[inline(always)]
 pub(super) fn for_each_count(
-    offers: &Counts,
+    messages: &PackedCounts,
     leaves: &[u32],
     edges: Range<usize>,
     has_short_rows: bool,
@@ -75,7 +75,7 @@ pub(super) fn for_each_count(
 ) {
     // Longer rows wait in a queue, since a branch on each row's length could not be predicted.
     let (mut queue, mut waiting) = ([(0, 0, 0); 16], 0);
-    let first = &*offers.first;
+    let first = &*messages.first;
     for (lane, entry) in edges.enumerate() {
         if let Some(&ahead) = leaves.get(entry + LOOKAHEAD) {
             prefetch(first.as_ptr().wrapping_add(row_of(ahead, first.len())));
@@ -85,11 +85,11 @@ pub(super) fn for_each_count(
         queue[waiting % 16] = (lane as u32, row as u32, first[row].next);
         waiting += usize::from(first[row].next != 0);
     }
-    queue[..waiting].iter().for_each(|&(_, row, next)| offers.prefetch_next(row as usize, next));
+    queue[..waiting].iter().for_each(|&(_, row, next)| messages.prefetch_next(row as usize, next));
     while waiting > 0 {
         for index in 0..std::mem::take(&mut waiting) {
             let (lane, row, next) = queue[index % 16];
-            let group = offers.follow(row as usize, next);
+            let group = messages.follow(row as usize, next);
             halves(group, lane as usize, has_short_rows, &mut visit);
             queue[waiting % 16] = (lane, row, group.next);
             waiting += usize::from(group.next != 0);

@@ -15,14 +15,11 @@ use super::kernel::Tally;
 use super::lanes::{ln, load, pack, store, unpack};
 use super::spread::{for_each_count, spread_dense};
 use super::totals::Totals;
-use crate::Result;
-use crate::backend::MOST_COUNTS;
 use crate::backend::cpu::block::LINE;
 use crate::backend::cpu::buffer::Buffer;
 use crate::backend::cpu::counts::{ChunkWriter, Slot};
-
-/// A count is kept only if it exceeds this many discounts.
-const LEAST_KEPT: f32 = 1.5;
+use crate::backend::{MOST_COUNTS, PACKING_BIAS, SMALLEST_COUNT};
+use crate::base::Result;
 
 /// Row 0 takes the padding, and the node's own communities follow.
 const PADDING: u32 = 0;
@@ -39,7 +36,7 @@ fn tile_rows(k: usize) -> usize {
 }
 
 /// A thread's working space. With thousands of communities it is too large to make for each chunk.
-pub(super) struct Room {
+pub(super) struct Scratch {
     vectors: Buffer<f32>,
     rows: Vec<u32>,
     strays: Vec<u32>,
@@ -47,7 +44,7 @@ pub(super) struct Room {
     counts: Vec<(Slot, f32)>,
 }
 
-impl Room {
+impl Scratch {
     pub fn new(k: usize) -> Result<Self> {
         Ok(Self {
             vectors: Buffer::zeroed(6 * LINE * tile_rows(k))?,
@@ -88,10 +85,10 @@ pub(super) struct Star<'a, S: Simd, const ALL: bool, const OTHERS: usize> {
 
 impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS> {
     #[inline(always)]
-    pub fn new(simd: S, inputs: &'a Inputs, room: &'a mut Room) -> Self {
+    pub fn new(simd: S, inputs: &'a Inputs, scratch: &'a mut Scratch) -> Self {
         let k = inputs.counts.k;
         let mut vectors =
-            cast_slice_mut::<_, S::f32s>(&mut room.vectors).chunks_exact_mut(tile_rows(k));
+            cast_slice_mut::<_, S::f32s>(&mut scratch.vectors).chunks_exact_mut(tile_rows(k));
         let mut vectors = || vectors.next().expect("there is room for the widest vectors");
         Self {
             simd,
@@ -101,12 +98,12 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
             slots: cast_slice_mut(vectors()),
             factors: [vectors(), vectors()],
             sums: vectors(),
-            rows: &mut room.rows,
-            strays: &mut room.strays,
+            rows: &mut scratch.rows,
+            strays: &mut scratch.strays,
             stray_count: 0,
             height: 0,
-            stray_sums: &mut room.stray_sums,
-            counts: &mut room.counts,
+            stray_sums: &mut scratch.stray_sums,
+            counts: &mut scratch.counts,
             own: 0,
             touched: 0,
         }
@@ -134,7 +131,7 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
     /// Spreads the counts at the other ends of `edges` over the tiles.
     #[inline(always)]
     pub fn load(&mut self, edges: Range<usize>) {
-        let Inputs { network, offers, dense, .. } = *self.inputs;
+        let Inputs { network, messages, dense, .. } = *self.inputs;
         let leaves = [&network.adjacency.pattern.columns, &*network.thirds];
         self.height = self.own + 1;
         if !ALL {
@@ -147,14 +144,14 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
             }
             let tile: &mut [f32] = cast_slice_mut(tile);
             for_each_count(
-                offers,
+                messages,
                 leaves,
                 edges.clone(),
                 self.has_short_rows,
                 #[inline(always)]
                 |lane, slots, counts| {
                     for (&slot, &count) in slots.iter().zip(counts) {
-                        // SAFETY: no slot of a `Counts` exceeds its k, and with `ALL` a tile has k + 1 rows.
+                        // SAFETY: no slot of a `PackedCounts` exceeds its k, and with `ALL` a tile has k + 1 rows.
                         unsafe {
                             *tile.get_unchecked_mut(slot as usize * S::F32_LANES + lane) = count
                         };
@@ -166,7 +163,7 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
 
     #[inline(always)]
     fn stack(&mut self, leaves: [&Vec<u32>; 2], edges: Range<usize>) {
-        let (lanes, offers) = (S::F32_LANES, self.inputs.offers);
+        let (lanes, messages) = (S::F32_LANES, self.inputs.messages);
         let (slots, rows, strays): (&mut [u32], _, _) =
             (cast_slice_mut(self.slots), &mut *self.rows, &mut *self.strays);
         // Where each lane's next stray goes.
@@ -178,7 +175,7 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
             for (other, (tile, leaves)) in self.tiles.iter_mut().zip(leaves).enumerate() {
                 let tile: &mut [f32] = cast_slice_mut(tile);
                 for_each_count(
-                    offers,
+                    messages,
                     leaves,
                     first..edges.end.min(first + batch),
                     self.has_short_rows,
@@ -187,7 +184,7 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
                         let lane = (first_lane + lane) % LINE;
                         let mut top = tops[lane];
                         for (&slot, &own) in own_slots.iter().zip(counts) {
-                            // SAFETY: no slot of a `Counts` exceeds its k or comes twice in a row of it, and none is both
+                            // SAFETY: no slot of a `PackedCounts` exceeds its k or comes twice in a row of it, and none is both
                             // the node's own and a stray. No row that a sweep reads is longer than `MOST_COUNTS`. So a
                             // lane fills at most the rows of a tile.
                             unsafe {
@@ -250,10 +247,10 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
             remembered,
         };
         for (row, &(slot, count)) in (1..).zip(&self.counts[..self.own]) {
-            let [inverse_size, echo] = inputs.factors[slot as usize];
+            let [inverse_size, own_contribution] = inputs.factors[slot as usize];
             let (others, factors) = (
                 take_row(&mut self.tiles, row, zero),
-                [simd.splat_f32s(inverse_size), simd.splat_f32s(echo)],
+                [simd.splat_f32s(inverse_size), simd.splat_f32s(own_contribution)],
             );
             self.tiles[0][row] = totals.add(
                 simd,
@@ -297,8 +294,7 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
         let total = simd.add_f32s(structure, background);
         let scale = simd.div_f32s(weight, total);
 
-        // Packing rounds down twice, by 0.3% each time on average.
-        let unbiased = simd.mul_f32s(scale, simd.splat_f32s(1.006));
+        let unbiased = simd.mul_f32s(scale, simd.splat_f32s(PACKING_BIAS));
         for (memory, packed) in memory.into_iter().zip(largest) {
             let (slot, share) = unpack(simd, packed);
             store(simd, memory, pack(simd, slot, simd.mul_f32s(share, unbiased)));
@@ -351,7 +347,7 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
 
     /// Writes the node's new counts, discounted, without the small ones.
     #[inline(always)]
-    pub fn close(&mut self, discount: f32, writer: &mut ChunkWriter) {
+    pub fn close(&mut self, writer: &mut ChunkWriter) {
         let (simd, counts) = (self.simd, &mut self.counts[..std::mem::take(&mut self.touched)]);
         let (own, strays) = counts.split_at_mut(std::mem::take(&mut self.own));
         let (mut largest, mut explained) = (0.0, 0.0);
@@ -367,9 +363,8 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
         for (slot, count) in strays {
             *count = note(std::mem::take(&mut self.stray_sums[*slot as usize]));
         }
-        let discount = discount * largest.min(1.0);
-        // The floor keeps counts that fade, sweep after sweep, from becoming slow subnormals.
-        let least = (LEAST_KEPT * discount).max(1e-15);
+        let discount = self.inputs.rules.discount * largest.min(1.0);
+        let least = (self.inputs.rules.least_discounts * discount).max(SMALLEST_COUNT);
         let mut kept = 0;
         for index in 0..counts.len() {
             let (slot, count) = counts[index];

@@ -25,7 +25,7 @@ impl<S: Simd> Totals<S> {
         slots: S::u32s,
         own: Option<S::f32s>,
         others: [S::f32s; OTHERS],
-        [inverse_size, echo]: [S::f32s; 2],
+        [inverse_size, own_contribution]: [S::f32s; 2],
     ) -> S::f32s {
         let (zero, [own_prior, first_prior, third_prior]) = (simd.splat_f32s(0.0), self.priors);
         let slots = simd.and_u32s(slots, simd.splat_u32s(SLOT_BITS));
@@ -33,7 +33,7 @@ impl<S: Simd> Totals<S> {
         let left_out = simd.select_f32s(simd.equal_u32s(slots, next_slot), next_share, zero);
         let left_out = simd.select_f32s(simd.equal_u32s(slots, last_slot), last_share, left_out);
         let (mut other, mut other_prior) = (
-            simd.max_f32s(simd.negate_mul_add_e_f32s(echo, left_out, others[0]), zero),
+            simd.max_f32s(simd.negate_mul_add_e_f32s(own_contribution, left_out, others[0]), zero),
             first_prior,
         );
         self.ends[1] = simd.add_f32s(self.ends[1], other);

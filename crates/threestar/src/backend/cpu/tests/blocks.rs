@@ -1,9 +1,10 @@
 use faer::Mat;
 
 use super::{assert_close, backends, dense, load, network, plain, random};
-use crate::Kind;
 use crate::backend::cpu::Cpu;
-use crate::backend::{Blend, Blocks, Key, Networks, Products, Sampling};
+use crate::backend::{Algebra, Blocks, Factors, Products, Sampling};
+use crate::base::Key;
+use crate::data::Kind;
 
 const SHAPES: [(usize, usize); 7] =
     [(2, 1), (3, 15), (17, 16), (65, 17), (511, 37), (513, 129), (1100, 7)];
@@ -14,7 +15,7 @@ fn the_sparse_product_equals_a_dense_one() {
         backends().into_iter().flat_map(|cpu| SHAPES.map(|shape| (cpu, shape)))
     {
         let loaded = load(&cpu, &network(Kind::Directed, rows, 1));
-        let matrix = cpu.adjacency(&loaded);
+        let matrix = &loaded.adjacency;
         let (x, plain_x) = random(&cpu, 2 * rows, columns, 1);
         let product = dense(matrix) * plain_x;
         assert_close(&plain(&cpu, &cpu.times(matrix, &x).unwrap()), &product, 1e-5);
@@ -25,7 +26,7 @@ fn the_sparse_product_equals_a_dense_one() {
             matrix,
             &x,
             &mut out,
-            Blend { scale: 2.0, keep: -1.0, diagonal: Some(&diagonal), rough: false },
+            Factors { alpha: 2.0, beta: -1.0, diagonal: Some(&diagonal), rough: false },
         )
         .unwrap();
         let expected = Mat::from_fn(rows, columns, |i, j| {
@@ -40,7 +41,7 @@ fn sparse_rearrangements_equal_dense_ones() {
     let cpu = Cpu::new(&());
     for kind in [Kind::Graph, Kind::Directed] {
         let loaded = load(&cpu, &network(kind, 600, 2));
-        let (matrix, whole) = (cpu.adjacency(&loaded), dense(cpu.adjacency(&loaded)));
+        let (matrix, whole) = (&loaded.adjacency, dense(&loaded.adjacency));
         let ramp = |count: usize, step: f32| {
             (0..count).map(|index| 1.0 + step * index as f32).collect::<Vec<_>>()
         };
@@ -125,9 +126,9 @@ fn a_sample_estimates_the_weighted_third_moment() {
 fn a_rough_product_is_the_exact_one_to_eight_bits() {
     for (cpu, columns) in backends().into_iter().flat_map(|cpu| [(cpu, 37), (cpu, 150)]) {
         let loaded = load(&cpu, &network(Kind::Graph, 45_000, 1));
-        let (matrix, x) = (cpu.adjacency(&loaded), random(&cpu, 45_000, columns, 1).0);
+        let (matrix, x) = (&loaded.adjacency, random(&cpu, 45_000, columns, 1).0);
         let mut rough = cpu.zeros(45_000, columns).unwrap();
-        cpu.product(matrix, &x, &mut rough, Blend::roughly()).unwrap();
+        cpu.product(matrix, &x, &mut rough, Factors::ROUGH).unwrap();
         let exact = plain(&cpu, &cpu.times(matrix, &x).unwrap());
         assert!(
             (1e-4..3e-3).contains(&((plain(&cpu, &rough) - &exact).norm_l2() / exact.norm_l2()))

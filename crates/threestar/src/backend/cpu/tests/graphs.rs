@@ -3,9 +3,10 @@ use std::sync::atomic::AtomicBool;
 use faer::Mat;
 
 use super::{dense, load, network};
-use crate::Kind;
 use crate::backend::cpu::{Cpu, CpuNetwork};
-use crate::backend::{Graph, Key, Members, Networks, Round};
+use crate::backend::{Blocks, Graph, Networks, Products, Round};
+use crate::base::Key;
+use crate::data::{Kind, Members};
 
 const NODES: usize = 120;
 
@@ -35,7 +36,7 @@ fn no_move_to_a_neighbour_raises_modularity_more_than_the_best() {
     let cpu = Cpu::new(&());
     for kind in [Kind::Graph, Kind::Directed, Kind::Bipartite] {
         let network = load(&cpu, &network(kind, NODES, 1));
-        let (graph, pairs) = (cpu.graph(&network, false).unwrap(), pairs(&network));
+        let (graph, pairs) = (cpu.graph(&network, None).unwrap(), pairs(&network));
         let labels = labels(pairs.nrows(), 7);
         let (contraction, penalty) = (graph.contract(&labels, 7).unwrap(), 1.5 / pairs.sum());
         let round = Round { labels: &labels, volumes: contraction.volumes(), penalty, key: Key(0) };
@@ -60,7 +61,7 @@ fn a_contraction_has_each_communitys_volume_and_cut() {
     let cpu = Cpu::new(&());
     let network = load(&cpu, &network(Kind::Directed, NODES, 2));
     let (labels, pairs) = (labels(NODES, 9), pairs(&network));
-    let contraction = cpu.graph(&network, false).unwrap().contract(&labels, 9).unwrap();
+    let contraction = cpu.graph(&network, None).unwrap().contract(&labels, 9).unwrap();
     let homes =
         Mat::from_fn(NODES, 9, |node, community| f64::from(labels[node] as usize == community));
     let expected = homes.transpose() * pairs * &homes;
@@ -86,5 +87,5 @@ fn pieces_are_the_components_among_each_communitys_members() {
         }
     }
     let members = Members { offsets: (0..=NODES).map(|node| 2 * node).collect(), communities };
-    assert_eq!(cpu.pieces(&network, &members).unwrap(), expected);
+    assert_eq!(cpu.pieces(&network, Some(&members)).unwrap(), expected);
 }

@@ -2,9 +2,10 @@ use faer::Col;
 
 use super::sweeps::{plain_counts, start};
 use super::{dense, load, network};
-use crate::Kind;
 use crate::backend::cpu::Cpu;
-use crate::backend::{Key, Products, Sweeps};
+use crate::backend::{Products, Sweeps};
+use crate::base::Key;
+use crate::data::Kind;
 
 #[test]
 fn cohesion_counts_the_weight_at_and_among_the_members() {
@@ -30,9 +31,9 @@ fn a_shuffle_keeps_the_degrees_but_for_repeats() {
         [matrix.clone(), shuffled.clone()],
         [&matrix, &shuffled].map(|one| cpu.transpose(one).unwrap()),
     ] {
-        let [before, after] = [before, after].map(|one| cpu.row_sums(&one, 0).unwrap());
+        let [before, after] = [before, after].map(|one| one.filled());
         assert!(before.iter().zip(&after).all(|(before, after)| after <= before));
-        assert!(after.iter().sum::<f32>() > 0.9 * before.iter().sum::<f32>());
+        assert!(10 * after.iter().sum::<usize>() > 9 * before.iter().sum::<usize>());
     }
     let (before, after) = (dense(&matrix), dense(&shuffled));
     assert!((&before - &after).norm_l2() > 1.2 * before.norm_l2());

@@ -11,8 +11,9 @@ use pulp::Arch;
 
 use super::{Block, Cpu, CpuNetwork, Sparse};
 use crate::backend::conformance::{self, network};
-use crate::backend::{Blocks, Key, Networks};
-use crate::{Network, Options};
+use crate::backend::{Algebra, Blocks, Networks, Shape};
+use crate::base::Key;
+use crate::data::Network;
 
 fn backends() -> Vec<Cpu<'static>> {
     let archs = [Arch::Scalar, Arch::new()].into_iter();
@@ -31,7 +32,7 @@ fn every_instruction_set_conforms() {
 }
 
 fn load(cpu: &Cpu, network: &Network) -> CpuNetwork {
-    cpu.load(network, &Options::new(2)).unwrap()
+    cpu.load(network, &conformance::outline(network)).unwrap().0
 }
 
 fn random(cpu: &Cpu, rows: usize, columns: usize, seed: u64) -> (Block, Mat<f64>) {

@@ -1,12 +1,14 @@
+use std::sync::Arc;
+
 use faer::Mat;
 
 use super::{assert_close, backends, dense, load, network, random};
-use crate::Kind;
 use crate::backend::conformance::rules;
-use crate::backend::cpu::{Counts, Cpu, CpuNetwork};
-use crate::backend::{MOST_COUNTS, Networks, ReadOff, SweepRules, SweepTally, Sweeps};
+use crate::backend::cpu::{Cpu, CpuNetwork, PackedCounts};
+use crate::backend::{MOST_COUNTS, ReadOff, Shape, SweepRules, SweepTally, Sweeps};
+use crate::data::Kind;
 
-pub(super) fn plain_counts(cpu: &Cpu, counts: &Counts) -> Mat<f64> {
+pub(super) fn plain_counts(cpu: &Cpu, counts: &Arc<PackedCounts>) -> Mat<f64> {
     let counts = cpu.download(counts).unwrap().0;
     let mut plain = Mat::zeros(counts.node_count(), counts.k());
     for (node, row) in counts.rows().enumerate() {
@@ -16,7 +18,7 @@ pub(super) fn plain_counts(cpu: &Cpu, counts: &Counts) -> Mat<f64> {
     plain
 }
 
-pub(super) fn start(cpu: &Cpu, network: &CpuNetwork, k: usize, floor: f32) -> Counts {
+pub(super) fn start(cpu: &Cpu, network: &CpuNetwork, k: usize, floor: f32) -> Arc<PackedCounts> {
     let scores: Vec<_> =
         network.outline.types.iter().map(|nodes| Some(random(cpu, nodes.len(), k, 7).0)).collect();
     cpu.read_off(network, &scores, ReadOff { floor, least_count: 0.0 }).unwrap()
@@ -38,37 +40,43 @@ fn plain_sweep(
     let (mut next, mut tally, mut end) = (Mat::<f64>::zeros(nodes, k), [0.0; 4], 0);
     for node in 0..nodes {
         let side = network.outline.types.partition_point(|nodes| nodes.end <= node);
-        let [other_side, third_side] = network.outline.kind.partners(side);
+        let [other_side, third_side] = network.outline.schema().partners[side];
         let [p, first_prior, third_prior] =
             [side, other_side, third_side].map(|side| f64::from(rules.priors[side]));
-        let offered = |node: usize, c: usize| {
-            if network.outline.muted.contains(&(node as u32)) { 0.0 } else { counts[(node, c)] }
+        let message_of = |node: usize, c: usize| {
+            if network.outline.cap.capped.contains(&(node as u32)) {
+                0.0
+            } else {
+                counts[(node, c)]
+            }
         };
         for (leaf, weight) in
             network.adjacency.row(node).map(|(leaf, weight)| (leaf, f64::from(weight)))
         {
-            let mut offer: Vec<f64> = (0..k).map(|c| offered(leaf % nodes, c)).collect();
+            let mut message: Vec<f64> = (0..k).map(|c| message_of(leaf % nodes, c)).collect();
             if let Some(links) = &rules.links {
-                offer.fill(0.0);
+                message.fill(0.0);
                 for (community, partners) in links.partners[leaf / nodes].iter().enumerate() {
                     partners.iter().for_each(|&(to, part)| {
-                        offer[to as usize] += f64::from(part) * counts[(leaf % nodes, community)]
+                        message[to as usize] += f64::from(part) * counts[(leaf % nodes, community)]
                     });
                 }
             }
-            if offer.iter().filter(|&&count| count > 0.0).count() > MOST_COUNTS {
-                offer.fill(0.0);
+            if message.iter().filter(|&&count| count > 0.0).count() > MOST_COUNTS {
+                message.fill(0.0);
             }
-            let echo =
-                |c: usize| rules.links.as_ref().map_or(1.0, |links| f64::from(links.echo[c]));
+            let own_contribution = |c: usize| {
+                rules.links.as_ref().map_or(1.0, |links| f64::from(links.own_contribution[c]))
+            };
             let a: Vec<f64> =
                 (0..k).map(|c| (counts[(node, c)] - memory[(end, c)]).max(0.0)).collect();
-            let mut b: Vec<f64> =
-                (0..k).map(|c| (offer[c] - echo(c) * memory[(end, c)]).max(0.0)).collect();
+            let mut b: Vec<f64> = (0..k)
+                .map(|c| (message[c] - own_contribution(c) * memory[(end, c)]).max(0.0))
+                .collect();
             let (mut q, mut other) = (first_prior, b.iter().sum::<f64>() + first_prior);
             if let Some(&third) = network.thirds.get(end) {
                 let g: Vec<f64> = (0..k)
-                    .map(|c| (offered(third as usize, c) - memory[(end, c)]).max(0.0))
+                    .map(|c| (message_of(third as usize, c) - memory[(end, c)]).max(0.0))
                     .collect();
                 (0..k).for_each(|c| {
                     b[c] = b[c] * g[c] / f64::from(rules.sizes[c])
@@ -135,8 +143,7 @@ fn the_sweep_equals_a_plain_one() {
             kinds.into_iter().flat_map(|kind| sizes.map(|size| (kind, size)))
         {
             let (network, rules) = (load(&cpu, &network(kind, nodes, 3)), rules(kind, k, across));
-            let (mut counts, mut memory) =
-                (start(&cpu, &network, k, floor), cpu.edge_memory(&network).unwrap());
+            let (mut counts, mut memory) = (start(&cpu, &network, k, floor), None);
             let mut plain_memory = Mat::zeros(kind.ends() * network.outline.edges, k);
             for sweep in 0..3 {
                 let (expected, sums) =
@@ -164,7 +171,7 @@ fn the_sweep_equals_a_plain_one() {
 fn reading_off_keeps_the_larger_scores_in_proportion() {
     let cpu = Cpu::new(&());
     let network = load(&cpu, &network(Kind::Graph, 700, 4));
-    let (scores, adjacency) = (random(&cpu, 700, 21, 7).1, dense(cpu.adjacency(&network)));
+    let (scores, adjacency) = (random(&cpu, 700, 21, 7).1, dense(&network.adjacency));
     let kept = Mat::from_fn(700, 21, |i, j| {
         let largest = scores.row(i).iter().copied().fold(0.0, f64::max);
         if scores[(i, j)] >= 0.25 * largest { scores[(i, j)] } else { 0.0 }
@@ -172,7 +179,7 @@ fn reading_off_keeps_the_larger_scores_in_proportion() {
     let expected =
         Mat::from_fn(700, 21, |i, j| kept[(i, j)] / kept.row(i).sum() * adjacency.row(i).sum());
     let counts = start(&cpu, &network, 21, 0.25);
-    assert_close(&plain_counts(&cpu, &cpu.copy_counts(&counts).unwrap()), &expected, 1e-5);
+    assert_close(&plain_counts(&cpu, &counts), &expected, 1e-5);
     let totals = cpu.totals(&counts).unwrap();
     assert_close(
         &Mat::from_fn(1, 21, |_, j| totals[j]),
@@ -186,7 +193,7 @@ fn pair_weights_equal_a_sum_over_the_edges() {
     let (cpu, k) = (Cpu::new(&()), 5);
     for kind in [Kind::Graph, Kind::Directed, Kind::Bipartite] {
         let network = load(&cpu, &network(kind, 300, 5));
-        let (counts, adjacency) = (start(&cpu, &network, k, 0.2), dense(cpu.adjacency(&network)));
+        let (counts, adjacency) = (start(&cpu, &network, k, 0.2), dense(&network.adjacency));
         let plain = plain_counts(&cpu, &counts);
         let (nodes, sources) = (plain.nrows(), network.outline.types[0].clone());
         let mut expected = Mat::<f64>::zeros(k, k);

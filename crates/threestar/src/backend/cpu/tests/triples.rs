@@ -1,9 +1,9 @@
 use faer::Mat;
 
 use super::{assert_close, dense, load, network, random};
-use crate::Kind;
-use crate::backend::Triples;
 use crate::backend::cpu::Cpu;
+use crate::backend::{Leaves, Products, Triples};
+use crate::data::Kind;
 
 #[test]
 fn stars_and_cores_equal_those_of_the_dense_tensor() {
@@ -39,8 +39,12 @@ fn stars_and_cores_equal_those_of_the_dense_tensor() {
         let same = triples.iter().filter(|other| (other.0, other.1) == (user, tag));
         same.for_each(|other| shared_pairs[(resource, other.2)] += weight * other.3);
     }
-    assert_close(&dense(&cpu.marginals(&network).unwrap()), &marginals, 1e-5);
-    let stars = dense(&cpu.pair_stars(&network).unwrap());
+    assert_close(
+        &dense(&cpu.resource_stars(&network, Leaves::Marginals).unwrap()),
+        &marginals,
+        1e-5,
+    );
+    let stars = dense(&cpu.resource_stars(&network, Leaves::Pairs).unwrap());
     assert_close(&(&stars * stars.transpose()), &shared_pairs, 1e-5);
     assert_close(
         &cpu.cores(&network, [&user_basis, &tag_basis], &coefficients, &weights).unwrap(),

@@ -1,0 +1,115 @@
+//! What every stage of a fit works with.
+
+use std::cell::OnceCell;
+
+use super::{Merger, components, weights};
+use crate::backend::{Backend, Blocks, Graph, Networks, Outline, Products, Source, Sweeps};
+use crate::base::{Observer, Result};
+use crate::data::{Degrees, Network, Partition, Schema, Shares};
+use crate::method::Plan;
+
+/// A network on a back end, and the few numbers for each node that the host keeps of it.
+pub(crate) struct Context<'a, B: Backend> {
+    pub backend: &'a B,
+    pub observer: &'a dyn Observer,
+    pub network: B::Network,
+    pub adjacency: B::Sparse,
+    pub outline: Outline,
+    /// The network on the host, which may lack its edges.
+    pub nodes: &'a Network,
+    /// Each node's number of edges, and their weight in the user's unit.
+    pub degrees: Degrees,
+    /// That weight in observations.
+    pub weights: Vec<f32>,
+    /// For each node, the lowest-numbered one in its connected component.
+    pub components: Vec<u32>,
+    graph: OnceCell<B::Graph>,
+}
+
+impl<'a, B: Backend> Context<'a, B> {
+    /// Weighs the edges of `source`, and has `backend` take them in.
+    pub fn load(
+        backend: &'a B,
+        source: &'a impl Source<B>,
+        plan: &Plan,
+        observer: &'a dyn Observer,
+    ) -> Result<Self> {
+        let degrees = source.degrees();
+        let outline = weights::outline(source.nodes(), &degrees, plan.method);
+        Self::load_as(backend, source, degrees, outline, observer)
+    }
+
+    /// The same, with the weighing given.
+    pub fn load_as(
+        backend: &'a B,
+        source: &'a impl Source<B>,
+        degrees: Degrees,
+        outline: Outline,
+        observer: &'a dyn Observer,
+    ) -> Result<Self> {
+        let (network, adjacency) = source.load(backend, &outline)?;
+        Ok(Self {
+            weights: backend.row_sums(&adjacency, 1)?,
+            components: backend.pieces(&network, None)?,
+            nodes: source.nodes(),
+            graph: OnceCell::new(),
+            backend,
+            observer,
+            network,
+            adjacency,
+            outline,
+            degrees,
+        })
+    }
+
+    pub fn schema(&self) -> &'static Schema {
+        self.outline.schema()
+    }
+
+    /// The number of nodes that have an edge.
+    pub fn linked(&self) -> usize {
+        self.weights.iter().filter(|&&weight| weight > 0.0).count()
+    }
+
+    /// The weight at all ends of all edges.
+    pub fn total_weight(&self) -> f64 {
+        self.weights.iter().copied().map(f64::from).sum()
+    }
+
+    /// The network as pairs, which are made when first needed.
+    pub fn graph(&self) -> Result<&B::Graph> {
+        if let Some(graph) = self.graph.get() {
+            return Ok(graph);
+        }
+        let total = self.outline.is_weighted().then(|| self.total_weight());
+        self.backend.graph(&self.network, total).map(|graph| self.graph.get_or_init(|| graph))
+    }
+
+    /// The graph of the communities of `partition`, and of one more for the nodes that are in none.
+    pub fn contract(&self, partition: &Partition) -> Result<B::Graph> {
+        self.graph()?.contract(&partition.with_rest(), partition.k + 1)
+    }
+
+    /// Counts in `k` communities on the back end, from the (community, count) of each node.
+    pub fn upload<Row: IntoIterator<Item = (u32, f32)>>(
+        &self,
+        k: usize,
+        row: impl Fn(usize) -> Row + Sync,
+    ) -> Result<B::Counts> {
+        self.backend
+            .upload_counts(self.weights.len(), k, &|node, entries| entries.extend(row(node)))
+    }
+
+    /// One edge in this many is enough to see how `k` communities link.
+    pub fn stride(&self, k: usize) -> usize {
+        (self.outline.edges / (1000 * k.max(20))).max(1)
+    }
+
+    /// The communities of `shares`, with each edge between its ends' main ones.
+    pub fn merger(&self, shares: &Shares) -> Result<Merger> {
+        let main = self.upload(shares.k(), |node| shares.row(node).first().copied())?;
+        let pairs =
+            self.backend.pair_weights(&self.network, &main, &[], 1.0, self.stride(shares.k()))?;
+        Ok(Merger::new(pairs, components::homes(shares, &self.components)))
+    }
+}

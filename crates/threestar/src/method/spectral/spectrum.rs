@@ -1,0 +1,70 @@
+//! The top eigenvalues of the stars' second moment, and which of them stand for communities.
+
+use serde::{Deserialize, Serialize};
+
+use crate::method::tuning;
+
+/// The evidence on the number of communities.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Spectrum {
+    /// The largest eigenvalues of the stars' second moment. Those below the threshold are underestimates.
+    pub eigenvalues: Vec<f64>,
+    /// An eigenvalue above this stands for a community. It is absent where the k given left no doubt.
+    pub threshold: Option<f64>,
+}
+
+impl Spectrum {
+    /// The number of eigenvalues above the threshold.
+    pub fn above_threshold(&self) -> Option<usize> {
+        self.threshold.map(|threshold| self.eigenvalues.partition_point(|&value| value > threshold))
+    }
+
+    /// Whether some eigenvalues are below the threshold, so that no more can be above it.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.above_threshold().is_none_or(|above| above < self.eigenvalues.len())
+    }
+
+    /// Whether, besides the first eigenvalue, which belongs to the degrees, one is clear of the noise or several
+    /// are above it. A few heavy edges can lift one just above. Where no threshold was needed, there was no doubt.
+    pub(crate) fn shows_communities(&self) -> bool {
+        let second = self.eigenvalues.get(1).zip(self.threshold);
+        second.is_some_and(|(second, threshold)| *second >= tuning::GAP * threshold)
+            || self.above_threshold().is_none_or(|above| above > 2)
+    }
+
+    /// Whether `k` eigenvalues are clear of the noise, and no more stand out.
+    pub(crate) fn has_gap(&self, k: usize) -> bool {
+        let Some(&last) = self.eigenvalues.get(k - 1) else { return false };
+        match self.threshold {
+            Some(threshold) => self.above_threshold() == Some(k) && last >= tuning::GAP * threshold,
+            None => {
+                self.eigenvalues.get(k).is_none_or(|next| last >= tuning::GAP * tuning::GAP * next)
+            }
+        }
+    }
+
+    /// Whether more eigenvalues may yet pass the threshold, given those of the round `before`.
+    pub(super) fn is_rising_from(&self, before: &[f64]) -> bool {
+        let (Some(threshold), Some(above)) = (self.threshold, self.above_threshold()) else {
+            return false;
+        };
+        let Some(earlier) = before.get(above) else { return true };
+        let next = self.eigenvalues[above];
+        // One that has just passed it may have others behind it, while the next is not yet as high as noise.
+        let has_just_passed = above > 0 && before[above - 1] < threshold;
+        next + 2.0 * (next - earlier) > threshold
+            || (has_just_passed && next < tuning::EMERGING * threshold)
+    }
+
+    /// With the `threshold` raised into a wide gap, if only narrow margins lie below that.
+    pub(super) fn above(eigenvalues: Vec<f64>, threshold: f64) -> Self {
+        let clear = eigenvalues.partition_point(|&value| value > 2.0 * threshold);
+        let is_wide = match eigenvalues[clear.saturating_sub(1)..] {
+            [last, next, ..] => next > threshold && last > tuning::WIDE_GAP * next,
+            _ => false,
+        };
+        let factor = if is_wide { 2.0 } else { 1.0 };
+        Self { eigenvalues, threshold: Some(factor * threshold) }
+    }
+}

@@ -1,0 +1,223 @@
+//! The top eigenvectors of the second moment: a given number, or all that stand out from the noise.
+
+use super::Spectrum;
+use super::iteration::{Iteration, Projected, Ritz};
+use super::whitening::require_rank;
+use crate::backend::{Products, Shape};
+use crate::base::{Key, Observer, Result};
+use crate::method::{Plan, tuning};
+
+/// Blocks are a whole number of vectors wide.
+const LANES: usize = 16;
+
+/// A block of this many values is too small for its memory to matter.
+const SMALL_BLOCK: usize = 1 << 21;
+
+/// How many dimensions to project on to.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Rank {
+    Exactly(usize),
+    /// As many as stand out from the noise.
+    Found,
+    /// The same, but there is no need to go on where they fill the `widest` block, or a gap follows the `expected` number.
+    Probed {
+        expected: Option<usize>,
+        widest: usize,
+    },
+}
+
+impl Rank {
+    /// For a first look at a network with so many linked `nodes`, and so many `ends` of edges.
+    pub fn probe(plan: &Plan, nodes: usize, ends: usize) -> Self {
+        if plan.start.is_some() || plan.k > Some(tuning::MOST_WIDTH) {
+            return Self::Probed { expected: None, widest: 0 };
+        }
+        let affordable = (tuning::WIDTH_PER_DEGREE * ends).max(SMALL_BLOCK) / nodes.max(1);
+        let widest =
+            block_width(nodes / tuning::LEAST_NODES).min(affordable.next_multiple_of(LANES));
+        Self::Probed { expected: plan.k, widest: widest.min(tuning::MOST_WIDTH) }
+    }
+
+    fn expected(self) -> Option<usize> {
+        match self {
+            Self::Exactly(k) => Some(k),
+            Self::Found => None,
+            Self::Probed { expected, .. } => expected,
+        }
+    }
+
+    fn first_width(self) -> usize {
+        self.expected().map_or(tuning::FIRST_WIDTH, block_width)
+    }
+
+    /// The most columns that the block can come to have.
+    pub fn most(self) -> usize {
+        match self {
+            Self::Exactly(_) => self.first_width(),
+            Self::Found => tuning::MOST_WIDTH,
+            Self::Probed { widest, .. } => widest.max(self.first_width()),
+        }
+    }
+}
+
+/// The width of a block for `k` eigenvectors. Spare columns speed convergence, and come free up to a whole number of vectors.
+fn block_width(k: usize) -> usize {
+    (k + 4 + k / 16).next_multiple_of(LANES)
+}
+
+/// Whether `stars` plainly hold more than `most` communities. It costs less than a round of the iteration.
+pub(super) fn is_crowded<B: Products>(
+    backend: &B,
+    stars: &B::Sparse,
+    most: usize,
+    key: Key,
+) -> Result<bool> {
+    Ok(Iteration::new(backend, stars, LANES, key)?.least_signal()? > 2.0 * most as f64)
+}
+
+/// Projects `stars` on to their top eigenvectors. `noise` gives the largest eigenvalue that chance would.
+pub(super) fn project<B: Products>(
+    backend: &B,
+    stars: &B::Sparse,
+    rank: Rank,
+    noise: &dyn Fn() -> Result<f64>,
+    key: Key,
+    observer: &dyn Observer,
+) -> Result<(Projected<B::Block>, Spectrum)> {
+    let (centres, leaves) = stars.shape();
+    let is_fixed = matches!(rank, Rank::Exactly(_));
+    if let Rank::Exactly(k) = rank {
+        require_rank(centres.min(leaves), k)?;
+    }
+    let mut iteration = Iteration::new(backend, stars, rank.first_width(), key)?;
+    if let Some(k) = rank.expected().filter(|&k| k <= centres.min(leaves))
+        && let Some(ritz) = converge(&mut iteration, k, is_fixed, observer)?
+    {
+        let spectrum = Spectrum { eigenvalues: ritz.eigen.values.clone(), threshold: None };
+        return Ok((iteration.finish(ritz, k), spectrum));
+    }
+    let (ritz, spectrum) = count_signal(&mut iteration, rank.most(), noise, observer)?;
+    let k = spectrum.above_threshold().unwrap_or(0).min(iteration.capacity()).clamp(1, centres);
+    Ok((iteration.finish(ritz, k), spectrum))
+}
+
+/// Iterates until a gap follows the top `k` eigenvalues, or the last of them has settled. Unless k
+/// `is_fixed`, it gives up as soon as it sees that no gap leaves only noise below.
+fn converge<B: Products>(
+    iteration: &mut Iteration<B>,
+    k: usize,
+    is_fixed: bool,
+    observer: &dyn Observer,
+) -> Result<Option<Ritz>> {
+    let bulk_edge = iteration.bulk_edge;
+    let mut damped = bulk_edge;
+    let mut earlier = 0.0;
+    for round in 1.. {
+        let ritz = iteration.round(damped, true)?;
+        observer.step(round, tuning::MOST_ROUNDS);
+        let values = &ritz.eigen.values;
+        let kth = values[k - 1];
+        let next = values.get(k).copied().unwrap_or(0.0);
+        let is_separated = round > 1 && kth > tuning::GAP.powi(2) * next.max(bulk_edge);
+        let is_settled =
+            round > 2 && (kth - earlier).abs() <= tuning::SETTLED_EIGENVALUE * kth.abs();
+        let is_done = match is_fixed {
+            true => {
+                is_separated
+                    || is_settled
+                    || iteration.is_complete()
+                    || round == tuning::MOST_ROUNDS
+            }
+            false => is_separated && next < bulk_edge,
+        };
+        if is_done {
+            return Ok(Some(ritz));
+        }
+        iteration.keep(&ritz)?;
+        if !is_fixed && (round > 1 || next >= bulk_edge) {
+            break;
+        }
+        // After one round the spare columns still understate where the unwanted eigenvalues end.
+        damped = values[values.len() - 1].max(if round == 1 { bulk_edge } else { f64::MIN });
+        earlier = kth;
+    }
+    Ok(None)
+}
+
+/// Iterates until no more eigenvalues rise above the `noise`, in a block that may grow up to `widest`.
+fn count_signal<B: Products>(
+    iteration: &mut Iteration<B>,
+    widest: usize,
+    noise: &dyn Fn() -> Result<f64>,
+    observer: &dyn Observer,
+) -> Result<(Ritz, Spectrum)> {
+    // In a small network both the eigenvalues and the shuffle vary more by chance.
+    let margin =
+        tuning::NOISE_MARGIN + tuning::SMALL_NOISE_MARGIN / (iteration.leaves() as f64).sqrt();
+    // The shuffle costs as much as all the rest, so bounds stand in for it unless an eigenvalue ends near them.
+    let mut bounds = iteration.noise_bounds();
+    let mut level = bounds.map_or_else(noise, |[low, high]| Ok(low.midpoint(high)))?;
+    let mut earlier = Vec::new();
+    let mut round = 0;
+    loop {
+        round += 1;
+        let ritz = iteration.round(level, false)?;
+        observer.step(round, tuning::MOST_ROUNDS);
+        let values = &ritz.eigen.values;
+        let is_full = |spectrum: &Spectrum| spectrum.above_threshold() > Some(iteration.capacity());
+        let is_done = |spectrum: &Spectrum| match is_full(spectrum) {
+            true => values.len() >= widest,
+            false => {
+                iteration.is_complete()
+                    || round == tuning::MOST_ROUNDS
+                    || !spectrum.is_rising_from(&earlier)
+            }
+        };
+        let is_near = |&mut [low, high]: &mut [f64; 2]| {
+            values.iter().any(|value| (low..tuning::GAP * high).contains(&(value / margin)))
+        };
+        let mut spectrum = Spectrum::above(values.clone(), margin * level);
+        if is_done(&spectrum) && bounds.take_if(is_near).is_some() {
+            level = noise()?;
+            spectrum = Spectrum::above(values.clone(), margin * level);
+        }
+        let is_first = iteration.rounds == 1;
+        let crowd = if is_full(&spectrum) && is_first { ritz.crowd()? } else { 0.0 };
+        if is_done(&spectrum) || crowd > tuning::GAP * widest as f64 {
+            return Ok((ritz, spectrum));
+        }
+        let must_widen = is_full(&spectrum);
+        iteration.keep(&ritz)?;
+        earlier.clone_from(values);
+        if must_widen {
+            iteration.widen(block_width(crowd as usize).max(2 * values.len()).min(widest))?;
+            earlier.clear();
+            round = 0;
+        }
+    }
+}
+
+/// In a shuffled network the first eigenvalue belongs to the degrees, and the second is where noise ends.
+pub(super) fn second_eigenvalue<B: Products>(
+    backend: &B,
+    stars: &B::Sparse,
+    key: Key,
+) -> Result<f64> {
+    let mut iteration = Iteration::new(backend, stars, LANES, key)?;
+    let mut damped = iteration.bulk_edge / tuning::GAP;
+    let mut second = 0.0;
+    for round in 1..=tuning::MOST_ROUNDS {
+        let ritz = iteration.round(damped, false)?;
+        let values = &ritz.eigen.values;
+        let earlier = std::mem::replace(&mut second, values.get(1).copied().unwrap_or(values[0]));
+        if iteration.is_complete()
+            || (round > 1 && second - earlier < tuning::SETTLED_NOISE * second)
+        {
+            break;
+        }
+        damped = values[values.len() - 1];
+        iteration.keep(&ritz)?;
+    }
+    // In the smallest networks the second is little more than a guess, and the root mean square is a floor.
+    Ok(second.max(iteration.bulk_edge / tuning::BULK_EDGE))
+}

@@ -1,0 +1,208 @@
+//! Every number of the method that was chosen by measurement and not derived, with its reason.
+//!
+//! Sizes of tasks and of samples, and guards against rounding, stay with the code that they serve.
+
+// Weights
+
+/// A tail of weights is damped until the effective number of edges, (Σw)² / Σw², is this fraction
+/// of their number. Two levels of weight, ten to one, stay above it.
+pub const LEAST_EFFECTIVE_EDGES: f64 = 0.3;
+
+/// No user counts for more than this many times the one at the 90th percentile of activity.
+pub const HEAVIEST_USER: f64 = 4.0;
+
+/// A user with this fraction of all triples, and twice the median, could make a community alone.
+pub const DOMINANT_USER: f64 = 0.005;
+
+/// A connected component lighter than this fraction of an average community does not get one of a
+/// given number. A small clique has as large an eigenvalue as a whole community.
+pub const LEAST_COMPONENT: f64 = 0.05;
+
+// The spectrum
+
+/// The block of eigenvectors starts this wide, and may grow to the second width. Local moves are quicker beyond it.
+pub const FIRST_WIDTH: usize = 32;
+pub const MOST_WIDTH: usize = 128;
+
+/// In a large network the block also has at most this many columns for each edge of an average node, so that memory follows the edges.
+pub const WIDTH_PER_DEGREE: usize = 8;
+
+/// Rounds of the subspace iteration, and the degree of each one's filter. The refinement forgives a rough subspace.
+pub const MOST_ROUNDS: usize = 8;
+pub const FILTER_DEGREE: usize = 3;
+
+/// An eigenvalue has settled when a round raises it by less than this fraction.
+pub const SETTLED_EIGENVALUE: f64 = 0.01;
+pub const SETTLED_NOISE: f64 = 0.08;
+
+/// The eigenvalues of a random network end near this many times their root mean square.
+pub const BULK_EDGE: f64 = 2.5;
+
+/// In a large network with even weights, a shuffle's second eigenvalue is at most this many times that estimate.
+pub const BULK_EDGE_DOUBT: f64 = 1.4;
+
+/// A community's eigenvalue is this many times a shuffle's second.
+pub const NOISE_MARGIN: f64 = 1.1;
+pub const SMALL_NOISE_MARGIN: f64 = 0.5;
+
+/// There is a gap if the last community's eigenvalue is this many times the threshold.
+pub const GAP: f64 = 1.25;
+
+/// A shuffle of a dense network loses its repeated edges, which puts its noise up to twice too low.
+/// A drop by this factor between two eigenvalues then shows better where the noise ends.
+pub const WIDE_GAP: f64 = 8.0;
+
+pub const EMERGING: f64 = 0.4;
+
+// The tensor
+
+/// Moments need about this many nodes in each community. Local moves do better on smaller ones.
+pub const LEAST_NODES: usize = 50;
+
+/// The third moment is taken over a sample of this many stars for each community, and for at least 100 communities.
+pub const STARS_PER_COMMUNITY: usize = 100;
+
+/// The tensor's shares below this fraction of a node's largest are dropped, and those of an
+/// unrefined graph below twice that, since nothing else removes their noise.
+pub const FLOOR: f64 = 0.05;
+
+pub const LEAST_READ_COUNT: f64 = 0.5;
+
+/// The joint iteration stops when four steps add less than this fraction to the sum of the
+/// eigenvalues. Vectors that have found only noise would wander for ever.
+pub const JOINT_GAIN: f64 = 2e-3;
+
+/// Two of a solver's vectors with a larger cosine than this have found the same community.
+pub const DUPLICATE_COSINE: f64 = 0.6;
+
+/// Links across must make an edge this many nats likelier than chance. Hubs, which can link to each other
+/// only once, look a little like a community that links across.
+pub const LEAST_LIFT_ACROSS: f64 = 0.15;
+
+// Folksonomies
+
+/// However noisy a resource is, it is not pure if σ2 / σ1 is above this.
+pub const MOST_PURE_RATIO: f64 = 0.2;
+
+/// The pure resources miss a community if they reach this much less into some direction than into the median one.
+pub const LEAST_PURE_REACH: f64 = 0.15;
+
+/// A corner of the users' or the tags' simplex is the mean of this fraction of the nodes nearest to it.
+pub const PUREST: f64 = 0.4;
+
+/// With more communities than this, each has too few users and tags to show a simplex.
+pub const MOST_CORNERS: usize = 256;
+
+/// Undoing the connectivity may magnify a count, and so its noise, by this factor at most.
+pub const MOST_MAGNIFICATION: f64 = 30.0;
+
+// Local moves
+
+/// Each resolution is the one before over this. They are its powers, so that 1 is among them.
+pub const RESOLUTION_STEP: f64 = 1.6;
+
+/// The first resolution is this fraction of the nodes over their mean degree, at which two usual nodes gain nothing by joining.
+pub const FIRST_RESOLUTION: f64 = 0.5;
+
+/// The last resolution. Below it little is left to merge.
+pub const LAST_RESOLUTION: f64 = 0.05;
+
+/// The ladder gets as many restarts as make this many edges in all, from 2 up to the second number.
+/// A tensor without a gap gets a quarter of either.
+pub const EDGES_IN_RESTARTS: usize = 1 << 20;
+pub const MOST_RESTARTS: usize = 16;
+
+/// The rounds of a pass. With fewer, neighbours would too often move at once, each counting on the other to stay.
+pub const ROUNDS: usize = 4;
+
+/// Passes over a graph before it is contracted. Later ones move next to nothing. A large network gets
+/// the second number, and the next resolution makes up for it.
+pub const PASSES: usize = 6;
+pub const HASTY_PASSES: usize = 2;
+pub const POLISH_PASSES: usize = 3;
+
+/// In a large network, communities that hold this much of the weight only merge from then on.
+/// That is much quicker than moving their nodes too, and a little rougher.
+pub const FORMED: f64 = 0.5;
+
+// Levels
+
+/// The power of stability in a level's score. So one that is a tenth less stable needs about twice the evidence.
+pub const STABILITY_POWER: i32 = 6;
+
+/// Naming leaves at least this much of a level's gain. In a small or very sparse network it would leave nothing.
+pub const LEAST_EVIDENCE: f64 = 0.2;
+
+/// The default level has this much of the best modularity. The smallest groups are stable in any network, while
+/// they leave most of its edges outside.
+pub const LEAST_MODULARITY: f64 = 0.6;
+
+/// A level is not offered below this stability, nor with less than this much of the best modularity.
+pub const LEAST_OFFERED: f64 = 1.0 / 3.0;
+
+/// Offered levels differ at least by this factor in their effective number of communities.
+pub const LEAST_APART: f64 = 1.3;
+
+/// Very mixed nodes leave every partition less stable than this, and are left to the tensor.
+pub const LEAST_FIRM: f64 = 0.75;
+
+/// With fewer edges than this even plain communities may not beat chance, so the best split is given.
+pub const LEAST_EDGES_TO_TELL: usize = 500;
+
+// The refinement
+
+/// The most sweeps after the tensor, and the gain in the fit below which they stop.
+pub const SWEEPS: usize = 40;
+pub const LEAST_GAIN: f64 = 5e-4;
+
+/// The sweeps of a partition or of a fitted model, which are nearly right. More would wear the smallest communities away.
+pub const FEW_SWEEPS: usize = 5;
+
+/// Where the learned background and priors start.
+pub const FIRST_BACKGROUND: f32 = 0.07;
+pub const FIRST_PRIOR: f32 = 0.5;
+
+/// Two stray edges into a community vouch for each other, however well each leaves itself out.
+/// Taking this off every count lets such pairs fade, and keeps the counts sparse.
+pub const DISCOUNT: f32 = 0.1;
+
+/// Triples need two ends to agree, and so stray less than pairs.
+pub const TRIPLES_DISCOUNT: f32 = 0.03;
+
+/// A count is kept only if it exceeds this many discounts.
+pub const LEAST_DISCOUNTS: f32 = 1.5;
+
+/// Two communities link across if they link more than within, or if the surplus in one direction is this fraction of that.
+pub const LEAST_FLOW: f64 = 0.3;
+
+/// A community's partner counts if it has this fraction of the links of the strongest.
+pub const LEAST_PARTNER: f64 = 0.1;
+
+/// Links within and links across compete for this many sweeps. Those across must predict the edges that they claim
+/// better by the margin: they win by a little on most real graphs, without giving better communities.
+pub const TRIAL_SWEEPS: usize = 8;
+pub const ACROSS_MARGIN: f64 = 0.2;
+
+// Shares and members
+
+/// A count n stands for n³ / (n² + this), since one or two edges are as often noise as membership.
+pub const SHRINKAGE: f32 = 4.0;
+
+/// In a folksonomy twice that doubt falls on nodes that look pure, and it fades with this power of a node's top share.
+pub const PURITY_POWER: i32 = 5;
+pub const EVENING: f32 = 0.5;
+
+/// A smaller share, or a smaller part of a community's links, is not worth a row.
+pub const LEAST_SHARE: f32 = 0.005;
+
+/// A share this large beside the node's largest is a real tie. Half as many edges come to about this, once they are shrunk.
+pub const LIKE_THE_MAIN: f32 = 0.4;
+
+/// A weaker tie must save this many times what it takes to name its community. Any one edge to a small
+/// community is unlikely, and so are two, since a node's neighbours know each other.
+pub const NAMINGS: f32 = 2.0;
+
+// Using a model
+
+/// An update in which more than this fraction of all edges are new fits again. Less would not move the communities much.
+pub const MOST_ADDED: f64 = 0.2;
