@@ -12,7 +12,7 @@ use crate::reading_report::reading_line;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Arguments {
-    /// The number of communities to estimate the memory for [default: 10, 100 and 1000]
+    /// The number of communities to estimate the memory for [default: 10, 100, 1000 and none]
     #[arg(short, value_name = "N")]
     k: Option<usize>,
 
@@ -27,8 +27,10 @@ pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
     let (network, survey) = (&input.network, input.network.survey());
     let fits =
         sizes.iter().enumerate().filter(|&(index, k)| index == 0 || 2 * k <= network.node_count());
-    let needs: Vec<(usize, u64)> =
-        fits.map(|(_, &k)| (k, memory_needed(network, &Options::new(k)))).collect();
+    let fits = fits.map(|(_, &k)| Some(k)).chain(arguments.k.is_none().then_some(None));
+    let needs = Vec::from_iter(
+        fits.map(|k| (k, memory_needed(network, &Options { k, ..Options::default() }))),
+    );
     let (available, warnings) = (memory_available(), warnings(network, &survey));
 
     let mut report = json!({ "kind": network.kind(), "nodes": network.node_count(), "edges": network.edge_count(), "weighted": network.is_weighted() });
@@ -44,8 +46,11 @@ pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
     }
     console.result(&report, || {
         let size = |bytes: u64| ByteSize(bytes).display().si();
-        let needs: Vec<String> =
-            needs.iter().map(|&(k, bytes)| format!("{} for k = {k}", size(bytes))).collect();
+        let need = |&(k, bytes): &(Option<usize>, u64)| match k {
+            Some(k) => format!("{} for k = {k}", size(bytes)),
+            None => format!("{} with no k", size(bytes)),
+        };
+        let needs = Vec::from_iter(needs.iter().map(need));
         let free = available.map_or(String::new(), |bytes| format!("; {} is free", size(bytes)));
         let mut rows = facts(network, &survey);
         rows.push(("Memory".into(), format!("about {}{free}", needs.join(", "))));

@@ -18,7 +18,7 @@ fn bad_input_has_status_2_and_leaves_the_earlier_result() {
         ("good.csv -k 3", "good.csv: the data cannot hold 3 communities"),
         ("good.csv -k 0", "k must be"),
         ("good.csv -k 1 --xi 0.1", "xi applies only to the power solver"),
-        ("good.csv -k 1 --tau1 1", "tau1 and tau2 apply only"),
+        ("good.csv -k 1 --tau1 1", "--tau1 applies only"),
         ("good.csv -k 1 --min-tag 2", "only to a folksonomy"),
         ("good.csv -k 1 --alpha0 -1", "alpha0 must be"),
         ("good.csv -k 1 --threads 0", "threads must be"),
@@ -106,7 +106,7 @@ fn a_fit_that_is_too_large_is_refused_with_the_figure() {
     desk.json("generate mmsb -o made");
     let (status, _, notes) = desk.run("fit made/input.tsv -k 5 --max-memory 1MB -o out");
     assert!(
-        status == 1 && notes.contains("the fit needs about") && notes.contains("1.0 MB"),
+        status == 1 && notes.contains("this needs about") && notes.contains("1.0 MB"),
         "{notes}"
     );
     assert_eq!(desk.list("."), ["made"]);

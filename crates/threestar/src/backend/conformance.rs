@@ -8,8 +8,8 @@ use faer::Mat;
 
 use super::cpu::Cpu;
 use crate::backend::{
-    Algebra, Backend, Blocks, Factors, Graph, Leaves, Links, Networks, Outline, Products, ReadOff,
-    Round, Sampling, Shape, SweepRules, Sweeps, Triples,
+    Algebra, Backend, Factors, Graph, Leaves, Links, Outline, ReadOff, Round, Sampling, Shape,
+    SweepRules,
 };
 use crate::base::{Error, Key, Result};
 use crate::data::{

@@ -3,7 +3,6 @@
 use faer::MatRef;
 
 use super::{Factors, Key, Products, Shape};
-use crate::backend::Blocks;
 use crate::base::Result;
 
 /// Shorthands that every back end has. They fail as the operations behind them do.

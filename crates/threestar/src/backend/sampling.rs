@@ -1,7 +1,6 @@
 //! Drawing the stars that stand in for all in the third moment.
 
 use super::Key;
-use crate::backend::Products;
 
 /// How [`Blocks::sample`](super::Blocks::sample) draws.
 #[derive(Debug, Clone, Copy)]

@@ -4,7 +4,7 @@ use super::resume::Resumption;
 use crate::backend::cpu::Cpu;
 use crate::base::{Observer, Result};
 use crate::data::{Network, Partition, Shares};
-use crate::method::{Communities, Context, Method, Plan, weights};
+use crate::method::{Communities, Context, Method, Plan, tuning, weights};
 use crate::model::{Directory, Model};
 
 /// Fewer edges than this into communities are as often noise as membership.
@@ -53,8 +53,12 @@ impl Model {
         let context = Context::load_as(&cpu, edges, degrees, outline, observer)?;
 
         let resting = Vec::from_iter(known.iter().map(Option::is_some));
-        let nodes =
-            Resumption { old: &known, resting: &resting, groups: &Partition::nobody(known.len()) };
+        let nodes = Resumption {
+            old: &known,
+            resting: &resting,
+            groups: &Partition::nobody(known.len()),
+            sweeps: tuning::SWEEPS,
+        };
         let Communities { memberships, evidence, .. } = self.resume(&context, &plan, &nodes)?;
         let is_new = |node: &usize| !resting[*node];
         Ok(Assignment {

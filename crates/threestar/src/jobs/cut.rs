@@ -1,8 +1,8 @@
 //! Another level of a fitted model, or another rule for its members.
 
 use super::memory::require_memory_for_fit;
+use crate::backend::Backend;
 use crate::backend::cpu::Cpu;
-use crate::backend::{Backend, Products, Sweeps};
 use crate::base::{Observer, Result, require};
 use crate::data::{Memberships, Network, Partition};
 use crate::method::{

@@ -3,7 +3,7 @@
 use super::holdout::hold_out;
 use super::memory::require_memory_for_fit;
 use crate::backend::cpu::Cpu;
-use crate::backend::{Backend, Outline, Products, Source};
+use crate::backend::{Backend, Outline, Source};
 use crate::base::{Error, Observer, Result, Stage, require_option};
 use crate::data::Network;
 use crate::method::{Communities, Context, Options, Plan, Start, choose_start, weights};

@@ -1,12 +1,11 @@
 //! Going on with a model's refinement, for some of the nodes of another network.
 
 use crate::backend::cpu::Cpu;
-use crate::backend::{Blocks, Sweeps};
 use crate::base::Result;
 use crate::data::{Memberships, Partition, Shares, TAG, USER, fractions};
 use crate::method::{
     Communities, Context, Mixing, Plan, Refined, Refinement, ShareRule, Structure, UNDECIDED,
-    carried, lead, least_shares, tuning,
+    carried, lead, least_shares,
 };
 use crate::model::Model;
 
@@ -17,6 +16,7 @@ pub(super) struct Resumption<'a> {
     pub resting: &'a [bool],
     /// Communities that are to follow the model's own.
     pub groups: &'a Partition,
+    pub sweeps: usize,
 }
 
 impl Model {
@@ -27,7 +27,7 @@ impl Model {
         plan: &Plan,
         nodes: &Resumption,
     ) -> Result<Communities> {
-        let Resumption { old, resting, groups } = *nodes;
+        let Resumption { old, resting, groups, sweeps } = *nodes;
         let weights = &context.weights;
         let k = self.k() + groups.k;
         let group = |node: usize| groups.get(node).map(|group| self.k() as u32 + group);
@@ -53,7 +53,7 @@ impl Model {
             None => Structure::within(k),
         };
 
-        let refinement = Refinement::new(context, counts, structure, tuning::FEW_SWEEPS);
+        let refinement = Refinement::new(context, counts, structure, sweeps);
         let refinement =
             refinement.with_resting(resting.into(), sizes.clone(), self.learned.as_ref());
         let Refined { counts, mut evidence, structure, .. } = refinement.finish()?;

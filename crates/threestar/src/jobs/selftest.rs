@@ -1,9 +1,9 @@
 //! A back end against the CPU: each operation, and whole fits.
 
 use super::fit_on;
+use crate::backend::Backend;
 use crate::backend::conformance::{self, Observed, compare, dense};
 use crate::backend::cpu::Cpu;
-use crate::backend::{Backend, Blocks, Products};
 use crate::base::Result;
 use crate::data::Kind;
 use crate::generate::{Mmsb, Mmsf, Planted};

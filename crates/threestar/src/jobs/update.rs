@@ -2,8 +2,8 @@
 
 use super::memory::require_memory_for_fit;
 use super::resume::Resumption;
+use crate::backend::Graph;
 use crate::backend::cpu::Cpu;
-use crate::backend::{Blocks, Graph, Products, Sweeps};
 use crate::base::{Error, Observer, Quiet, Result, Stage, add_up, best_permutation};
 use crate::data::{Joined, Network, Partition, RESOURCE, UNPLACED};
 use crate::jobs::fit;
@@ -62,8 +62,13 @@ impl Model {
         let context = Context::load(&cpu, network, plan, observer)?;
         let groups = self.new_communities(&context, joined)?;
         let resting = Vec::from_iter(is_touched.iter().map(|is_touched| !is_touched));
-        let found =
-            self.resume(&context, plan, &Resumption { old, resting: &resting, groups: &groups })?;
+        let sweeps =
+            self.learned.as_ref().map_or(0, |learned| learned.sweeps).max(tuning::FEW_SWEEPS);
+        let found = self.resume(
+            &context,
+            plan,
+            &Resumption { old, resting: &resting, groups: &groups, sweeps },
+        )?;
 
         observer.stage(Stage::Describe);
         // New resources have not been through the rank test.

@@ -1,6 +1,6 @@
 //! What a network's connected components mean for its communities.
 
-use crate::backend::{Backend, Sweeps};
+use crate::backend::Backend;
 use crate::data::{Counts, Partition, SparseRows, numbers_of};
 use crate::method::{Context, tuning};
 

@@ -1,7 +1,7 @@
 //! Keeping each community in one piece.
 
 use super::levels::adopt;
-use crate::backend::{Backend, Networks};
+use crate::backend::Backend;
 use crate::base::{Result, offsets};
 use crate::data::{Members, Memberships, Partition, Shares, UNPLACED, normalise};
 use crate::method::Context;

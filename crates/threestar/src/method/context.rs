@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::{Merger, components, weights};
-use crate::backend::{Backend, Blocks, Graph, Networks, Outline, Products, Source, Sweeps};
+use crate::backend::{Backend, Graph, Outline, Source};
 use crate::base::{Observer, Result};
 use crate::data::{Degrees, Network, Partition, Schema, Shares};
 use crate::method::Plan;

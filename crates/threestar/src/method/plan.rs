@@ -37,27 +37,14 @@ impl Plan {
     /// Fails on options that are out of range, or that cannot apply together or to this `kind` of network.
     pub fn new(options: &Options, kind: Kind) -> Result<Self> {
         options.check()?;
-        let Options {
-            k,
-            method,
-            alpha0,
-            iterations,
-            starts,
-            xi,
-            step,
-            tau1,
-            tau2,
-            connectivity,
-            seed,
-            ..
-        } = *options;
+        let Options { method, alpha0, iterations, starts, xi, step, tau1, tau2, .. } = *options;
         let solver = options.solver(kind);
         let has_triples = kind.schema().has_triples();
         let has_rank_test = has_triples && method == Method::Paper;
         let scopes = [
             ("tau1", tau1.is_some(), has_rank_test, "the paper method on a folksonomy"),
             ("tau2", tau2.is_some(), has_rank_test, "the paper method on a folksonomy"),
-            ("connectivity", connectivity.is_some(), has_triples, "a folksonomy"),
+            ("connectivity", options.connectivity.is_some(), has_triples, "a folksonomy"),
             (
                 "alpha0",
                 alpha0.is_some(),
@@ -87,7 +74,7 @@ impl Plan {
         let implies_tensor = options.tensor_option().is_some() || !options.refines();
         let floor = tuning::FLOOR * if options.refines() || has_triples { 1.0 } else { 2.0 };
         Ok(Self {
-            k,
+            k: options.k,
             start: options.start.or(implies_tensor.then_some(Start::Tensor)),
             method,
             solver,
@@ -97,8 +84,8 @@ impl Plan {
             threshold: options.member_threshold(),
             tau1,
             tau2,
-            connectivity,
-            seed,
+            connectivity: options.connectivity,
+            seed: options.seed,
         })
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::levels::Ladder;
 use super::tensor::{self, Probe};
-use crate::backend::{Backend, Products};
+use crate::backend::Backend;
 use crate::base::{Error, Result};
 use crate::data::Counts;
 use crate::method::{
@@ -23,7 +23,7 @@ pub(crate) struct Provenance {
 pub(super) type Started<'a, B> = (Refinement<'a, B>, Provenance);
 
 /// The tensor starts where the spectrum has a gap after communities that are large or that link across.
-/// Local moves start elsewhere, unless they find less than the spectrum shows, or the same but not firmly.
+/// Local moves start elsewhere, unless they find less than the spectrum shows, or nothing firm where it shows one scale.
 pub(crate) fn choose_start<'a, B: Backend>(
     context: &'a Context<B>,
     plan: &Plan,
@@ -43,9 +43,8 @@ pub(crate) fn choose_start<'a, B: Backend>(
 
     let ladder = Ladder::climb(context, plan.seed)?;
     let is_outdone = |probe: &&Probe<B>| {
-        let is_blurred = |level: &Arc<Level>| {
-            level.stability < tuning::LEAST_FIRM && probe.has_about(level.partition.k)
-        };
+        let is_blurred =
+            |level: &Arc<Level>| level.stability < tuning::LEAST_FIRM && probe.is_level();
         probe.is_faint()
             && (!ladder.beats_chance() || ladder.offered.first().is_some_and(is_blurred))
     };

@@ -2,7 +2,7 @@
 
 use super::spectral::{Estimate, decompose};
 use super::start::Started;
-use crate::backend::{Backend, Blocks, Products};
+use crate::backend::Backend;
 use crate::base::{Error, Key, Result};
 use crate::data::{Counts, Partition};
 use crate::method::{
@@ -113,9 +113,8 @@ impl<B: Backend> Probe<B> {
         self.estimate.spectrum.shows_communities() && !self.links_across
     }
 
-    /// Whether the spectrum shows `k` communities, give or take a quarter.
-    pub fn has_about(&self, k: usize) -> bool {
-        4 * k.abs_diff(self.estimate.k) <= k
+    pub fn is_level(&self) -> bool {
+        self.estimate.spectrum.is_level(self.estimate.k)
     }
 
     pub fn into_evidence(self) -> (Spectrum, Option<Purity>) {

@@ -32,8 +32,7 @@ pub const MOST_ROUNDS: usize = 8;
 pub const FILTER_DEGREE: usize = 3;
 
 /// An eigenvalue has settled when a round raises it by less than this fraction.
-pub const SETTLED_EIGENVALUE: f64 = 0.01;
-pub const SETTLED_NOISE: f64 = 0.08;
+pub const SETTLED_EIGENVALUE: f64 = 0.03;
 
 /// The eigenvalues of a random network end near this many times their root mean square.
 pub const BULK_EDGE: f64 = 2.5;
@@ -43,7 +42,6 @@ pub const BULK_EDGE_DOUBT: f64 = 1.4;
 
 /// A community's eigenvalue is this many times a shuffle's second.
 pub const NOISE_MARGIN: f64 = 1.1;
-pub const SMALL_NOISE_MARGIN: f64 = 0.5;
 
 /// There is a gap if the last community's eigenvalue is this many times the threshold.
 pub const GAP: f64 = 1.25;
@@ -51,8 +49,6 @@ pub const GAP: f64 = 1.25;
 /// A shuffle of a dense network loses its repeated edges, which puts its noise up to twice too low.
 /// A drop by this factor between two eigenvalues then shows better where the noise ends.
 pub const WIDE_GAP: f64 = 8.0;
-
-pub const EMERGING: f64 = 0.4;
 
 // The tensor
 
@@ -66,6 +62,7 @@ pub const STARS_PER_COMMUNITY: usize = 100;
 /// unrefined graph below twice that, since nothing else removes their noise.
 pub const FLOOR: f64 = 0.05;
 
+/// So are those that stand for fewer observations than this before a refinement, whose first sweeps they would slow.
 pub const LEAST_READ_COUNT: f64 = 0.5;
 
 /// The joint iteration stops when four steps add less than this fraction to the sum of the
@@ -115,11 +112,8 @@ pub const MOST_RESTARTS: usize = 16;
 /// The rounds of a pass. With fewer, neighbours would too often move at once, each counting on the other to stay.
 pub const ROUNDS: usize = 4;
 
-/// Passes over a graph before it is contracted. Later ones move next to nothing. A large network gets
-/// the second number, and the next resolution makes up for it.
-pub const PASSES: usize = 6;
-pub const HASTY_PASSES: usize = 2;
-pub const POLISH_PASSES: usize = 3;
+/// Passes over a graph before it is contracted. A large network gets one fewer, and the next resolution makes up for it.
+pub const PASSES: usize = 3;
 
 /// In a large network, communities that hold this much of the weight only merge from then on.
 /// That is much quicker than moving their nodes too, and a little rougher.
@@ -155,11 +149,12 @@ pub const LEAST_EDGES_TO_TELL: usize = 500;
 pub const SWEEPS: usize = 40;
 pub const LEAST_GAIN: f64 = 5e-4;
 
-/// The sweeps of a partition or of a fitted model, which are nearly right. More would wear the smallest communities away.
+/// The sweeps of a partition, which lacks only its overlap: more would wear the smallest communities away.
+/// So many also show whether communities link within or across.
 pub const FEW_SWEEPS: usize = 5;
 
-/// Where the learned background and priors start.
-pub const FIRST_BACKGROUND: f32 = 0.07;
+/// Where the learned background and priors start. A higher prior leaves more small counts, which slow the sweeps.
+pub const FIRST_BACKGROUND: f32 = 0.1;
 pub const FIRST_PRIOR: f32 = 0.5;
 
 /// Two stray edges into a community vouch for each other, however well each leaves itself out.
@@ -169,19 +164,8 @@ pub const DISCOUNT: f32 = 0.1;
 /// Triples need two ends to agree, and so stray less than pairs.
 pub const TRIPLES_DISCOUNT: f32 = 0.03;
 
-/// A count is kept only if it exceeds this many discounts.
+/// A count is kept only if it exceeds this many discounts. Smaller ones change nothing, and slow a sweep of triples by a fifth.
 pub const LEAST_DISCOUNTS: f32 = 1.5;
-
-/// Two communities link across if they link more than within, or if the surplus in one direction is this fraction of that.
-pub const LEAST_FLOW: f64 = 0.3;
-
-/// A community's partner counts if it has this fraction of the links of the strongest.
-pub const LEAST_PARTNER: f64 = 0.1;
-
-/// Links within and links across compete for this many sweeps. Those across must predict the edges that they claim
-/// better by the margin: they win by a little on most real graphs, without giving better communities.
-pub const TRIAL_SWEEPS: usize = 8;
-pub const ACROSS_MARGIN: f64 = 0.2;
 
 // Shares and members
 
@@ -190,7 +174,6 @@ pub const SHRINKAGE: f32 = 4.0;
 
 /// In a folksonomy twice that doubt falls on nodes that look pure, and it fades with this power of a node's top share.
 pub const PURITY_POWER: i32 = 5;
-pub const EVENING: f32 = 0.5;
 
 /// A smaller share, or a smaller part of a community's links, is not worth a row.
 pub const LEAST_SHARE: f32 = 0.005;
@@ -206,3 +189,19 @@ pub const NAMINGS: f32 = 2.0;
 
 /// An update in which more than this fraction of all edges are new fits again. Less would not move the communities much.
 pub const MOST_ADDED: f64 = 0.2;
+
+/// Where the learned weights of a link's and of a tag's evidence start. Small networks keep near them.
+pub const LINK_WEIGHTS: [f64; 9] = [1.5, 0.3, 1.0, -0.5, -0.5, 1.0, 1.0, 2.0, 0.0];
+pub const TAG_WEIGHTS: [f64; 7] = [0.35, 0.2, -0.1, 0.7, 0.1, 0.2, -1.0];
+
+/// A link between unrelated communities counts as this likely, beside chance.
+pub const LEAST_LINK_LIFT: f32 = 0.3;
+
+/// A tag's overall frequency counts for this many of a user's or a resource's own triples. Its communities
+/// are likewise half believed at this many of its own, since a rare tag's only mirror the few posts that have it.
+pub const TAG_SMOOTHING: f32 = 10.0;
+
+/// A user's tags on like resources count as habits once those resources weigh this much. A tag
+/// that is on none of them has the second figure as its frequency there.
+pub const HABIT_SMOOTHING: f32 = 0.05;
+pub const LEAST_HABIT: f32 = 0.003;

@@ -2,7 +2,7 @@
 
 use super::rates::rates;
 use super::{Community, Model, ModelParts};
-use crate::backend::{Backend, Blocks, Cohesion, Products, Sweeps};
+use crate::backend::{Backend, Cohesion};
 use crate::base::Result;
 use crate::data::Memberships;
 use crate::method::{Communities, Context, Hierarchy, Options, Provenance};

@@ -7,7 +7,6 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::Model;
-use crate::backend::Blocks;
 use crate::base::{Error, Result, best};
 use crate::data::{Network, fold_tag};
 

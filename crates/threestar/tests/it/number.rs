@@ -73,11 +73,11 @@ fn hundreds_of_communities_come_back_for_each_kind() {
 }
 
 #[test]
-fn each_clique_of_a_ring_and_each_island_is_a_community() {
+fn each_clique_of_a_ring_and_each_component_is_a_community() {
     let ring = (0..40)
         .flat_map(|one| clique(6 * one..6 * one + 6).chain([(6 * one, (6 * one + 7) % 240, 1.0)]));
-    let islands = (0..25).flat_map(|one| clique(240 + 4 * one..244 + 4 * one));
-    let model = fit(&build(Kind::Graph, ring.chain(islands)), &Options::default(), &()).unwrap();
+    let components = (0..25).flat_map(|one| clique(240 + 4 * one..244 + 4 * one));
+    let model = fit(&build(Kind::Graph, ring.chain(components)), &Options::default(), &()).unwrap();
     let sizes: Vec<usize> = model.communities.iter().map(|community| community.size).collect();
     assert_eq!(sizes, [vec![6; 40], vec![4; 25]].concat());
     // A clique of the ring has 32 ends of edges, of which 2 lead out.

@@ -135,6 +135,100 @@ fn a_user_is_offered_their_own_word_for_the_resources_subject() {
 }
 
 #[test]
+fn an_undirected_pair_has_one_score_in_either_order() {
+    // The paths from hubs are sampled.
+    let network =
+        Mmsb { tail: Some(1.2), degree: 60.0, ..Mmsb::new(2000, 5) }.sample(&()).unwrap().network;
+    let predictor = predictor(network);
+    let pairs = Vec::from_iter((0..2000).map(|node| [node, (7 * node + 1) % 2000]));
+    let reversed = Vec::from_iter(pairs.iter().map(|&[a, b]| [b, a]));
+    assert_eq!(predictor.score(&pairs, &()), predictor.score(&reversed, &()));
+    for (target, score) in predictor.suggest(&[3], 10, &()).unwrap().remove(0) {
+        assert_eq!(predictor.score(&[[target, 3]], &()).unwrap(), [score]);
+    }
+}
+
+#[test]
+fn a_resource_is_offered_its_subjects_tags_and_not_one_users_shelf() {
+    // Four subjects with five tags each. One user puts nearly everything on a shelf.
+    let mut builder = NetworkBuilder::new(Kind::Folksonomy);
+    for resource in 0..200 {
+        let id = resource.to_string();
+        for post in 0..3 {
+            let tag = format!("subject {} {}", resource % 4, (resource / 4 + post) % 5);
+            builder
+                .add_triple(&((resource / 4 * 3 + post) % 31).to_string(), &tag, &id, 1.0)
+                .unwrap();
+        }
+        if resource >= 8 {
+            builder.add_triple("collector", "my shelf", &id, 1.0).unwrap();
+        }
+    }
+    let predictor = predictor(builder.build().unwrap());
+    let model = predictor.model();
+    for resource in 0..8 {
+        let node = model.find("resource", &resource.to_string()).unwrap();
+        let best = predictor.suggest(&[node], 1, &()).unwrap()[0][0].0;
+        assert!(
+            model.name(best).1.starts_with(&format!("subject {}", resource % 4)),
+            "{:?}",
+            model.name(best)
+        );
+    }
+}
+
+#[test]
+fn communities_help_to_suggest_tags() {
+    let whole =
+        Mmsf { p: 0.06, q: 0.003, ..Mmsf::new([300, 300, 1000], 6) }.sample(&()).unwrap().network;
+    let ids = Vec::from_iter(whole.ids().iter().flat_map(|ids| ids.iter()));
+    let mut builder = NetworkBuilder::new(Kind::Folksonomy);
+    let mut held = Vec::new();
+    for (user, edge) in
+        (0..300).flat_map(|user| whole.edges_from(user).map(move |edge| (user, edge)))
+    {
+        let ends =
+            [user, edge.target as usize, edge.resource.unwrap() as usize].map(|end| ids[end]);
+        match (user + edge.resource.unwrap() as usize).is_multiple_of(20) {
+            true => held.push(ends),
+            false => builder.add_triple(ends[0], ends[1], ends[2], 1.0).unwrap(),
+        }
+    }
+    let network = builder.build().unwrap();
+    let [with, without] = [Options::default(), Options::new(1)].map(|options| {
+        let predictor =
+            Predictor::new(fit(&network, &options, &()).unwrap().into(), network.clone().into())
+                .unwrap();
+        let model = predictor.model();
+        let posts = Vec::from_iter(
+            held.iter().map(|ends| [model.find("user", ends[0]), model.find("resource", ends[2])]),
+        );
+        let answers = predictor.suggest_tags(&posts, 5, &()).unwrap().into_iter().zip(&held);
+        answers.filter(|(tags, ends)| tags.iter().any(|tag| model.name(tag.0).1 == ends[1])).count()
+    });
+    assert!(2 * with > 3 * without, "{with} and {without}");
+}
+
+#[test]
+fn an_unknown_name_is_answered_with_its_near_matches() {
+    let ids = ["Tyrion-Lannister", "Cersei-Lannister", "Jon-Snow"];
+    let model = fit(
+        &build(Kind::Graph, [(ids[0], ids[1], 1.0), (ids[1], ids[2], 1.0)]),
+        &Options::default(),
+        &(),
+    )
+    .unwrap();
+    let named = |name: &str| {
+        let refusal = Directory::new(&model).by_name(None, name).unwrap_err().to_string();
+        ids.map(|id| refusal.contains(id))
+    };
+    assert_eq!(named("Tyrion"), [true, false, false]);
+    assert_eq!(named("lannister"), [true, true, false]);
+    assert_eq!([named("jon snow"), named("Jon-Sonw")], [[false, false, true]; 2]);
+    assert_eq!(named("Arya"), [false; 3]);
+}
+
+#[test]
 fn a_bridges_shares_are_explained_by_its_neighbours_on_each_side() {
     let mut network = build(Kind::Graph, clique(0..8).chain(clique(7..13)));
     network.set_labels(0, |id| {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::task::Work;
 use super::value::{Holdable, Small, Value};
 use super::{Cluster, Sharded};
-use crate::backend::{Algebra, Blocks, Graph, Sampling, Shape, cpu};
+use crate::backend::{Algebra, Blocks, Sampling, Shape, cpu};
 use crate::base::{Key, Result};
 
 /// A block on the workers, or a sample, which the solver goes over many times and which stays here.

@@ -10,7 +10,7 @@ use super::task::{self, Place, Work};
 use super::value::{Holdable, Value};
 use super::{Cluster, Sharded};
 use crate::backend::cpu::CpuGraph;
-use crate::backend::{Blocks, Graph, Move, Networks, Round};
+use crate::backend::{Graph, Move, Round};
 use crate::base::{Key, Result};
 
 /// After so many rounds the communities are sent whole again, so that a lost worker has little to redo.

@@ -9,7 +9,6 @@ use super::task::{self, Place, Work};
 use super::value::{Holdable, Value};
 use super::{Cluster, Handle, Sharded};
 use crate::backend::cpu::Block;
-use crate::backend::{Blocks, Graph};
 use crate::base::Result;
 
 /// Which of a shard's rows another needs, by their places in it.

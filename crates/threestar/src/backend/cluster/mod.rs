@@ -30,7 +30,6 @@ use task::{Place, Task};
 pub use value::Value;
 
 use super::cpu::Cpu;
-use crate::backend::Graph;
 use crate::base::{Observer, Result};
 
 /// A value that a task has made or will make, wherever it is. Dropping the last handle frees it.

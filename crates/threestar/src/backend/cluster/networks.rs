@@ -12,7 +12,7 @@ use super::task::{Place, Work};
 use super::value::{Holdable, Value};
 use super::{Cluster, Sharded};
 use crate::backend::cpu::CpuNetwork;
-use crate::backend::{Blocks, Networks, Outline};
+use crate::backend::{Networks, Outline};
 use crate::base::{Pattern, Result, offsets};
 use crate::data::{DisjointSets, Members, Merged, Network};
 

@@ -13,7 +13,7 @@ use super::sparse::Sparse;
 use super::task::{self, Place, Work};
 use super::value::{Holdable, Value};
 use super::{Cluster, Sharded};
-use crate::backend::{Algebra, Blocks, Factors, Graph, Products, cpu};
+use crate::backend::{Algebra, Blocks, Factors, Products, cpu};
 use crate::base::{Pattern, Result};
 
 /// The pieces of a smaller block may all be on their way at once.

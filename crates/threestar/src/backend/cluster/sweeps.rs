@@ -11,9 +11,7 @@ use super::task::{self, Work};
 use super::value::{Holdable, Value};
 use super::{Cluster, Sharded};
 use crate::backend::cpu::{Buffer, EdgeMemory};
-use crate::backend::{
-    Blocks, Cohesion, Products, ReadOff, RowFiller, SweepRules, SweepTally, Sweeps, cpu,
-};
+use crate::backend::{Cohesion, ReadOff, RowFiller, SweepRules, SweepTally, Sweeps, cpu};
 use crate::base::{Pair, Result, add_up};
 use crate::data::Counts;
 

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::value::{Value, decode};
 use super::{blocks, graph, halo, ingest, networks, products, sparse, sweeps, triples};
-use crate::backend::Networks;
 use crate::backend::cpu::Cpu;
 use crate::base::Result;
 

@@ -12,7 +12,7 @@ use super::networks::ClusterNetwork;
 use super::sparse::{Sparse, outbox};
 use super::task::{self, Work};
 use super::value::{Small, Value};
-use crate::backend::{Blocks, Leaves, Triples};
+use crate::backend::{Leaves, Triples};
 use crate::base::{Result, offsets};
 use crate::data::{RESOURCE, TAG, USER};
 

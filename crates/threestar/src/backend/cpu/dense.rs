@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::Cpu;
 use super::block::{Block, CHUNK, view_mut};
 use super::gram::Gram;
-use crate::backend::{Blocks, Products, Sampling, Shape};
+use crate::backend::{Blocks, Sampling, Shape};
 use crate::base::{Key, Result};
 
 impl Shape for Block {

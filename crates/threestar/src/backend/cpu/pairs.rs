@@ -68,13 +68,17 @@ pub(super) fn pair_weights(
 
 /// The weights between communities, from those of one edge in `stride`, each seen from one end.
 pub fn estimate_pairs(mut pairs: Vec<Pair>, kind: Kind, stride: usize) -> Vec<Pair> {
-    if kind.schema().is_undirected() {
-        pairs = pairs
-            .into_iter()
-            .flat_map(|(c, d, weight)| [(c, d, weight / 2.0), (d, c, weight / 2.0)])
-            .collect();
+    let is_undirected = kind.schema().is_undirected();
+    for pair in &mut pairs {
+        pair.2 *= stride as f64 / if is_undirected { 2.0 } else { 1.0 };
     }
-    pairs.iter_mut().for_each(|pair| pair.2 *= stride as f64);
+    if is_undirected {
+        let count = pairs.len();
+        pairs.extend_from_within(..);
+        for pair in &mut pairs[count..] {
+            (pair.0, pair.1) = (pair.1, pair.0);
+        }
+    }
     add_up(pairs)
 }
 

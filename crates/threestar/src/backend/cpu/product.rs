@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::block::{Block, CHUNK, LINE};
 use super::sparse::Sparse;
 use super::{Cpu, prefetch};
-use crate::backend::{Factors, Products};
+use crate::backend::Factors;
 use crate::base::Result;
 
 /// The vectors of one row that are summed in registers at a time.

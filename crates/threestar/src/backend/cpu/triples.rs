@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::block::Block;
 use super::dense::narrow;
 use super::{Cpu, CpuNetwork, Sparse};
-use crate::backend::{Leaves, Products, Triples};
+use crate::backend::{Leaves, Triples};
 use crate::base::{Pattern, Result, offsets};
 use crate::data::{RESOURCE, TAG};
 

@@ -10,12 +10,10 @@ use super::logit::{Choice, Logit};
 use super::paths::{Graph, Paths};
 use super::tally::Tally;
 use crate::base::{Key, best};
+use crate::method::tuning;
 use crate::model::{Affinity, Model};
 
-const KINDS_OF_EVIDENCE: usize = 9;
-
-/// Where the weights start, in the order of [`Links::evidence`].
-const USUAL: Logit<KINDS_OF_EVIDENCE> = Logit([1.5, 0.3, 1.0, -0.5, -0.5, 1.0, 1.0, 2.0, 0.0]);
+const KINDS_OF_EVIDENCE: usize = tuning::LINK_WEIGHTS.len();
 
 /// The weights are set on this many edges, each held out in turn, and as many pairs without one.
 const EXAMPLES: usize = 1200;
@@ -35,6 +33,8 @@ pub(super) struct Links {
     edges: f32,
     mean_degree: f32,
     logit: Logit<KINDS_OF_EVIDENCE>,
+    /// For each target, a factor on its scores. It is empty if there are none.
+    factors: Vec<f32>,
     /// The most telling members of each community, among the sources and among the targets.
     leaders: [OnceLock<Vec<Vec<usize>>>; 2],
 }
@@ -46,7 +46,7 @@ pub(super) struct Scratch<'a> {
 }
 
 impl Links {
-    pub fn new(model: &Model, graph: Graph, sides: [usize; 2]) -> Self {
+    pub fn new(model: &Model, graph: Graph, sides: [usize; 2], factors: Vec<f32>) -> Self {
         let sources = model.nodes_of(sides[0]);
         let ends = graph.0.offsets[sources.end] - graph.0.offsets[sources.start];
         let edges = ends.max(1) as f32 / if graph.is_directed() { 2.0 } else { 1.0 };
@@ -56,10 +56,11 @@ impl Links {
             affinity: Affinity::of(model),
             edges,
             mean_degree: (edges / sources.len() as f32).max(1.0),
-            logit: USUAL,
+            logit: Logit(tuning::LINK_WEIGHTS),
+            factors,
             leaders: Default::default(),
         };
-        links.logit = USUAL.learn(&links.examples(model, sources));
+        links.logit = Logit(tuning::LINK_WEIGHTS).learn(&links.examples(model, sources));
         links
     }
 
@@ -90,7 +91,7 @@ impl Links {
             }
         };
         let odds = prior * lift;
-        odds / (1.0 + odds)
+        f64::from(self.factors.get(target).copied().unwrap_or(1.0)) * odds / (1.0 + odds)
     }
 
     /// How many times as likely as chance the communities alone make the edge.
@@ -207,7 +208,7 @@ impl Links {
         [
             (counts.two / half_path).ln_1p(),
             (counts.three / half_path * self.mean_degree).ln_1p(),
-            ((lift + 0.3) * sent * received / self.mean_degree.powi(2)).ln(),
+            ((lift + tuning::LEAST_LINK_LIFT) * sent * received / self.mean_degree.powi(2)).ln(),
             (sent / self.mean_degree).ln(),
             (received / self.mean_degree).ln(),
             counts.common / one.min(other),

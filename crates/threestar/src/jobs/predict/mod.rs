@@ -211,7 +211,9 @@ impl Predictor {
                 }
                 false => (self.network.adjacency.clone(), self.model.schema().partners[side][0]),
             };
-            Links::new(&self.model, Graph(pattern), [side, other])
+            let are_tags = self.model.schema().tags == Some(other);
+            let factors = if are_tags { tags::breadths(&self.network) } else { Vec::new() };
+            Links::new(&self.model, Graph(pattern), [side, other], factors)
         })
     }
 

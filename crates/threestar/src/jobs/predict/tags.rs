@@ -7,24 +7,19 @@ use super::logit::{Choice, Logit};
 use super::tally::Tally;
 use crate::base::{Key, best};
 use crate::data::{Network, RESOURCE, Shares, TAG, USER};
+use crate::method::tuning;
 use crate::model::Model;
 
-const KINDS_OF_EVIDENCE: usize = 5;
-
-/// Where the weights start, in the order of [`Tags::candidates`].
-const USUAL: Logit<KINDS_OF_EVIDENCE> = Logit([0.5, 0.45, -0.55, 0.2, 0.45]);
+const KINDS_OF_EVIDENCE: usize = tuning::TAG_WEIGHTS.len();
 
 /// The weights are set on this many posts, each held out in turn, or fewer if their rows have more entries than this.
 const EXAMPLES: usize = 400;
 const MOST_ENTRIES: usize = 1_000_000;
 
-/// What the communities expect of a user and of a resource counts for this many of their own triples.
-const SMOOTHING: [f32; 2] = [2.0, 10.0];
-
 /// Resources are compared by this many of their tags.
 const PROFILE: usize = 32;
 
-/// The tags that a community puts forward.
+/// The tags that a community puts forward, and that all do.
 const LEADERS: usize = 20;
 
 /// A user and a resource, of which one may be new.
@@ -37,14 +32,17 @@ pub(super) struct Tags {
     /// Each community's fraction of all triples.
     sizes: Vec<f32>,
     leaders: Vec<Vec<usize>>,
+    commonest: Vec<usize>,
     triples: f32,
     logit: Logit<KINDS_OF_EVIDENCE>,
 }
 
-/// One thread's working space, by tag.
+/// One thread's working space.
 pub(super) struct Scratch {
     /// The tags of the user, and of the resource.
     counts: [Tally; 2],
+    /// By community: the shares of those tags.
+    communities: [Tally; 2],
     /// The user's tags on resources like this one.
     habits: Tally,
     wanted: Tally,
@@ -55,7 +53,7 @@ type Candidate = (usize, [f32; KINDS_OF_EVIDENCE], bool);
 
 /// A tag that is on everything says little about what a resource is.
 fn rarity(model: &Model, tag: usize) -> f32 {
-    1.0 / (model.degrees[tag] as f32 + 20.0).sqrt().sqrt()
+    1.0 / (model.degrees[tag] as f32 + tuning::TAG_SMOOTHING).sqrt().sqrt()
 }
 
 /// The tag and the other end of each triple of a user or a resource, in order.
@@ -67,6 +65,16 @@ fn triples(network: &Network, node: usize) -> impl Iterator<Item = (usize, usize
         .iter()
         .zip(thirds)
         .map(|(&tag, &other)| (tag as usize, other as usize))
+}
+
+/// For each node that is a tag, the chance that its next use is not by its keenest user. One person's shelf describes nothing.
+pub(super) fn breadths(network: &Network) -> Vec<f32> {
+    let breadth = |node: usize| {
+        let users = network.adjacency.row(node);
+        let keenest = users.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(0);
+        1.0 - keenest as f32 / (users.len() + 1) as f32
+    };
+    (0..network.types()[TAG].end).map(breadth).collect()
 }
 
 impl Tags {
@@ -88,15 +96,28 @@ impl Tags {
             let part = model.degrees[tag] as f32 / triples;
             model.shares.row(tag).iter().for_each(|&(c, share)| sizes[c as usize] += share * part);
         }
-        let mut tags =
-            Self { profiles, sizes, leaders: model.leaders(TAG, LEADERS), triples, logit: USUAL };
-        tags.logit = USUAL.learn(&tags.examples(model, network));
+        let commonest = best(model.nodes_of(TAG).map(|tag| (tag, model.degrees[tag])), LEADERS);
+        let commonest = commonest.into_iter().map(|own| own.0).collect();
+        let mut tags = Self {
+            profiles,
+            sizes,
+            leaders: model.leaders(TAG, LEADERS),
+            commonest,
+            triples,
+            logit: Logit(tuning::TAG_WEIGHTS),
+        };
+        tags.logit = Logit(tuning::TAG_WEIGHTS).learn(&tags.examples(model, network));
         tags
     }
 
     pub fn scratch(&self) -> Scratch {
         let tally = || Tally::new(self.profiles.k());
-        Scratch { counts: [tally(), tally()], habits: tally(), wanted: tally() }
+        Scratch {
+            counts: [tally(), tally()],
+            communities: [(); 2].map(|()| Tally::new(self.sizes.len())),
+            habits: tally(),
+            wanted: tally(),
+        }
     }
 
     /// For each likely tag and for `also`: the chance that it is the one, if the post gets one tag. It also says
@@ -125,8 +146,11 @@ impl Tags {
         if own.is_empty() { 1.0 } else { model.shares.row(tag).iter().filter_map(part).sum() }
     }
 
-    /// The evidence, without the post's own triples, is the logarithm of the tag's frequency: with
-    /// the user, on the resource, overall, in the resource's communities, and with the user on like resources.
+    /// The evidence is the logarithm of the tag's frequency with the user, on the resource, overall, and with the
+    /// user on like resources; of its lift in the user's communities and in the resource's; and whether the user has used it.
+    ///
+    /// All of it leaves out the post's own triples. A node's fitted shares would give those away, so its
+    /// communities are taken from its other tags.
     fn candidates(
         &self,
         model: &Model,
@@ -148,27 +172,47 @@ impl Tags {
             }
         }
         let habit_total = self.tally_habits(model, network, scratch, post);
-        // The shares of a node with no other triple would give the post away.
-        let known = [0, 1].map(|end| post[end].filter(|_| totals[end] > 0.0));
-        let communities = known[1].or(known[0]).map_or(&[][..], |node| model.shares.row(node));
-        let put_forward =
-            communities.iter().take(2).flat_map(|share| &self.leaders[share.0 as usize]);
-        scratch.wanted.clear();
+        for end in 0..2 {
+            scratch.communities[end].clear();
+            for (tag, count) in scratch.counts[end].entries() {
+                for &(community, share) in model.shares.row(tag) {
+                    scratch.communities[end].add(community as usize, share * count / totals[end]);
+                }
+            }
+        }
+        let communities = best(scratch.communities[usize::from(totals[1] > 0.0)].entries(), 2);
+        let leaders =
+            communities.iter().flat_map(|own| &self.leaders[own.0]).chain(&self.commonest);
         let used = scratch.counts.iter().flat_map(Tally::entries).map(|entry| entry.0);
-        used.chain(put_forward.copied()).chain(also).for_each(|tag| scratch.wanted.add(tag, 1.0));
+        scratch.wanted.clear();
+        for tag in used.chain(leaders.copied()).chain(also) {
+            scratch.wanted.add(tag, 1.0);
+        }
 
         let candidate = |(tag, _)| {
-            let usual =
-                (model.degrees[tag] as f32 - f32::from(own.contains(&tag))).max(0.5) / self.triples;
-            let expected = known.map(|node| {
-                usual * (0.1 + 0.9 * node.map_or(1.0, |node| self.lift(model, node, tag)))
-            });
-            let [user, resource] = [0, 1].map(|end| {
-                (scratch.counts[end].get(tag) + SMOOTHING[end] * expected[end])
-                    / (totals[end] + SMOOTHING[end])
-            });
-            let habit = scratch.habits.get(tag) / (habit_total + 0.05) + 0.003;
-            (tag, [user, resource, usual, expected[1], habit].map(f32::ln), own.contains(&tag))
+            let degree = (model.degrees[tag] as f32 - f32::from(own.contains(&tag))).max(0.5);
+            let usual = degree / self.triples;
+            let frequency = |end: usize| {
+                (scratch.counts[end].get(tag) + tuning::TAG_SMOOTHING * usual)
+                    / (totals[end] + tuning::TAG_SMOOTHING)
+            };
+            let lift = |end: usize| {
+                let part = |&(c, share): &(u32, f32)| {
+                    share * scratch.communities[end].get(c as usize) / self.sizes[c as usize]
+                };
+                let lift: f32 = model.shares.row(tag).iter().map(part).sum();
+                if totals[end] > 0.0 {
+                    (degree * lift + tuning::TAG_SMOOTHING) / (degree + tuning::TAG_SMOOTHING)
+                } else {
+                    1.0
+                }
+            };
+            let habit = scratch.habits.get(tag) / (habit_total + tuning::HABIT_SMOOTHING)
+                + tuning::LEAST_HABIT;
+            let is_used = f32::from(scratch.counts[0].get(tag) > 0.0);
+            let evidence =
+                [frequency(0), frequency(1), usual, habit, lift(0), lift(1), is_used.exp()];
+            (tag, evidence.map(f32::ln), own.contains(&tag))
         };
         scratch.wanted.entries().map(candidate).collect()
     }

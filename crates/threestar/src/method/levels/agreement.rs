@@ -1,6 +1,4 @@
 //! How far restarts agree with a partition.
-
-use crate::backend::Sweeps;
 use crate::base::grouped;
 use crate::data::Partition;
 

@@ -3,7 +3,7 @@
 use statrs::function::factorial::{ln_binomial, ln_factorial};
 
 use super::score::Claim;
-use crate::backend::{Backend, Products};
+use crate::backend::Backend;
 use crate::method::Context;
 
 /// Whether any rung's `claim` makes the edges, or their weights, so much likelier that it pays for naming

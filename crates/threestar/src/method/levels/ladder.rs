@@ -8,7 +8,7 @@ use super::agreement::Agreement;
 use super::chance::naming;
 use super::moves::Mover;
 use super::score::{Claim, Quality, contenders};
-use crate::backend::{Backend, Blocks, Graph, Networks, Outline, Products};
+use crate::backend::{Backend, Graph, Outline};
 use crate::base::{Key, Observer, Result};
 use crate::data::Partition;
 use crate::method::{Context, tuning};

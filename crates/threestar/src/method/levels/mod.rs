@@ -17,7 +17,7 @@ pub use offers::{Levels, Offer};
 use ladder::Rung;
 use score::{Claim, Quality};
 
-use crate::backend::{Backend, Blocks, Graph, Networks};
+use crate::backend::Backend;
 use crate::base::{Key, Result, Stage};
 use crate::data::{Partition, UNPLACED};
 use crate::method::{

@@ -6,7 +6,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use crate::backend::{Blocks, Graph, Move, Round, Sweeps};
+use crate::backend::{Graph, Move, Round};
 use crate::base::{Key, Observer, Result};
 use crate::data::{Partition, UNPLACED};
 use crate::method::tuning;
@@ -37,13 +37,13 @@ impl<'a> Mover<'a> {
 
     /// The same, with fewer passes.
     pub fn hasty(self) -> Self {
-        Self { passes: tuning::HASTY_PASSES, ..self }
+        Self { passes: tuning::PASSES - 1, ..self }
     }
 
     /// Groups the nodes of `graph`, each of which starts alone.
     pub fn group(self, graph: &impl Graph) -> Result<Partition> {
         let nodes = graph.volumes().len();
-        self.settle(graph, Partition::singletons(nodes), &mut vec![0; nodes], self.passes)
+        self.settle(graph, Partition::singletons(nodes), &mut vec![0; nodes])
     }
 
     /// Groups the nodes of `graph`, then the groups, and so on until none gains by moving. Unless none did
@@ -67,12 +67,7 @@ impl<'a> Mover<'a> {
         partition: Partition,
         inside: &mut [u32],
     ) -> Result<Partition> {
-        Self { key: self.key.child(POLISH), ..self }.settle(
-            graph,
-            partition,
-            inside,
-            self.passes.min(tuning::POLISH_PASSES),
-        )
+        Self { key: self.key.child(POLISH), ..self }.settle(graph, partition, inside)
     }
 
     fn settle(
@@ -80,7 +75,6 @@ impl<'a> Mover<'a> {
         graph: &impl Graph,
         partition: Partition,
         inside: &mut [u32],
-        passes: usize,
     ) -> Result<Partition> {
         let own_volumes = graph.volumes();
         let mut volumes = partition.totals(|node| own_volumes[node]);
@@ -93,7 +87,7 @@ impl<'a> Mover<'a> {
         let mut awake =
             Vec::from_iter(own_volumes.iter().zip(graph.cuts()).enumerate().map(may_move));
 
-        for key in (0..passes).map(|pass| self.key.child(pass)) {
+        for key in (0..self.passes).map(|pass| self.key.child(pass)) {
             let mut rounds: [Vec<u32>; tuning::ROUNDS] = Default::default();
             for (node, awake) in awake.iter_mut().enumerate() {
                 if *awake.get_mut() {

@@ -1,6 +1,6 @@
 //! What a partition is worth, and which levels are worth a look.
 
-use crate::backend::{Graph, Products};
+use crate::backend::Graph;
 use crate::method::{Levels, tuning};
 
 /// The figures of a partition that its contraction gives.

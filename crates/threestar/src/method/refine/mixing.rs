@@ -9,7 +9,7 @@ use std::ops::Range;
 use faer::linalg::solvers::{DenseSolveCore, Solve};
 use faer::{Col, Mat};
 
-use crate::backend::{Backend, Products};
+use crate::backend::Backend;
 use crate::base::Pair;
 use crate::data::{Counts, RESOURCE, Schema, Shares, TAG, USER};
 use crate::method::{Context, Method, Plan, components, tuning};

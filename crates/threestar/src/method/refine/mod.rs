@@ -16,7 +16,7 @@ pub(crate) use mixing::Mixing;
 pub(crate) use shares::ShareRule;
 pub(crate) use structure::Structure;
 
-use crate::backend::{Backend, SweepRules, SweepTally, Sweeps};
+use crate::backend::{Backend, SweepRules, SweepTally};
 use crate::base::{Result, Stage};
 use crate::data::{Counts, fractions};
 use crate::method::{Context, tuning};
@@ -105,11 +105,9 @@ impl<'a, B: Backend> Refinement<'a, B> {
         }
         let mut within = Self::new(context, counts, Structure::within(k), most_sweeps);
         for contender in [&mut across, &mut within] {
-            contender.sweep_until(tuning::TRIAL_SWEEPS.min(most_sweeps))?;
+            contender.sweep_until(tuning::FEW_SWEEPS.min(most_sweeps))?;
         }
-        let margin =
-            tuning::ACROSS_MARGIN * across.structure.weight_across() * across.log_lift().abs();
-        Ok(if across.log_lift() - within.log_lift() > margin { across } else { within })
+        Ok(if across.log_lift() > within.log_lift() { across } else { within })
     }
 
     pub fn with_background(mut self, background: f32) -> Self {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Learned, Mixing, Structure};
-use crate::backend::{Backend, Blocks};
+use crate::backend::Backend;
 use crate::base::{Pair, Result, add_up};
 use crate::data::{Counts, Schema, Shares, TAG, USER, normalise};
 use crate::method::{Context, Plan, tuning};
@@ -25,8 +25,7 @@ enum Shrinkage {
     Floor(f32),
     /// All small counts shrink. Large ones keep their ratios, and equal ones stay equal.
     Uniform,
-    /// Where pure nodes live beside very mixed ones, only those that look pure are shrunk, and
-    /// the mixed ones are evened out a little instead.
+    /// Where pure nodes live beside very mixed ones, only those that look pure are shrunk.
     ByPurity,
 }
 
@@ -138,10 +137,9 @@ impl Shrinkage {
             *count = match self {
                 Self::Floor(floor) => *count * f32::from(*count >= floor * largest),
                 Self::Uniform => shrunk(*count, tuning::SHRINKAGE),
-                Self::ByPurity => shrunk(
-                    *count + tuning::EVENING * (1.0 - top) * largest.min(1.0),
-                    2.0 * tuning::SHRINKAGE * top.powi(tuning::PURITY_POWER),
-                ),
+                Self::ByPurity => {
+                    shrunk(*count, 2.0 * tuning::SHRINKAGE * top.powi(tuning::PURITY_POWER))
+                }
             };
         }
         // A node in hundreds of communities alike keeps them all.

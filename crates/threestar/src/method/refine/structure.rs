@@ -1,9 +1,9 @@
 //! Whether communities link within or across, and to which others.
 
-use crate::backend::{Backend, Links, Sweeps};
+use crate::backend::{Backend, Links};
 use crate::base::{Pair, Result, margins};
 use crate::data::{Schema, fractions};
-use crate::method::{Context, tuning};
+use crate::method::Context;
 
 /// How the edges that follow communities divide among pairs of them.
 pub(crate) struct Structure {
@@ -102,7 +102,7 @@ impl Structure {
         Some(Links { partners, own_contribution })
     }
 
-    /// Keeps what `observed` has beyond `background` times chance, where that is substantial.
+    /// Keeps what `observed` has beyond `background` times chance.
     fn keep_excess(&mut self, observed: &[Pair], background: f64) {
         let k = self.across.len();
         let (sent, received) = margins(observed, k);
@@ -118,33 +118,19 @@ impl Structure {
                 .binary_search_by_key(&(c, d), |pair| (pair.0, pair.1))
                 .map_or(0.0, |at| excess[at].2)
         };
-        let mut largest = vec![0.0f64; k];
-        for &(c, d, weight) in &excess {
-            [c, d]
-                .iter()
-                .for_each(|&end| largest[end as usize] = largest[end as usize].max(weight));
-        }
-        let matters_to =
-            |c: u32, weight: f64| weight >= tuning::LEAST_PARTNER * largest[c as usize];
-
-        // Overlap alone explains links between two communities that are no stronger than those
-        // within them and that go both ways.
+        // Overlap alone explains links between two communities that are no stronger than those within them.
         self.across.fill(false);
-
         for &(c, d, weight) in &excess {
-            let within = (excess_of(c, c) * excess_of(d, d)).sqrt();
-            if weight > within || weight - excess_of(d, c) > tuning::LEAST_FLOW * within {
-                [c, d].iter().for_each(|&end| self.across[end as usize] |= matters_to(end, weight));
+            if weight > (excess_of(c, c) * excess_of(d, d)).sqrt() && c != d {
+                self.across[c as usize] = true;
+                self.across[d as usize] = true;
             }
         }
-        let is_kept_by = |c: u32, weight: f64| self.across[c as usize] && matters_to(c, weight);
-        let linked = excess
-            .iter()
-            .copied()
-            .filter(|&(c, d, weight)| c != d && (is_kept_by(c, weight) || is_kept_by(d, weight)));
-        let own = (0..k as u32).map(|c| (c, c, excess_of(c, c).max(1e-9)));
-        let own = own.filter(|&(c, _, weight)| !self.across[c as usize] || matters_to(c, weight));
-        self.pairs = linked.chain(own).collect();
+        let is_across = |c: u32| self.across[c as usize];
+        let linked = excess.iter().copied().filter(|&(c, d, _)| is_across(c) || is_across(d));
+        let within =
+            (0..k as u32).filter(|&c| !is_across(c)).map(|c| (c, c, excess_of(c, c).max(1e-9)));
+        self.pairs = linked.chain(within).collect();
         let sum: f64 = self.pairs.iter().map(|pair| pair.2).sum();
         self.pairs.iter_mut().for_each(|pair| pair.2 /= sum);
     }

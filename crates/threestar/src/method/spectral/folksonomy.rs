@@ -11,7 +11,7 @@ use super::split::whiten_split;
 use super::stars::{Stars, list};
 use super::whitening::Whitened;
 use super::{Estimate, Purity, Rank, Scores, Spectrum, rank_test};
-use crate::backend::{Algebra, Backend, Blocks, Leaves, Outline, Products, Shape, Triples};
+use crate::backend::{Algebra, Backend, Leaves, Outline, Shape};
 use crate::base::dense::Eigen;
 use crate::base::{Error, Result};
 use crate::data::{RESOURCE, TAG, USER};

@@ -6,7 +6,7 @@ use super::pooled::Scaled;
 use super::split::whiten_split;
 use super::stars::Stars;
 use super::{Estimate, Rank, Scores, Spectrum, read_off};
-use crate::backend::{Backend, Blocks, Sweeps};
+use crate::backend::Backend;
 use crate::base::{Result, best_permutation, margins};
 use crate::method::{Context, Method, Plan};
 

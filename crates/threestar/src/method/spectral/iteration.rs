@@ -8,7 +8,7 @@ use std::f64::consts::PI;
 
 use faer::Mat;
 
-use crate::backend::{Algebra, Blocks, Factors, Products, Shape};
+use crate::backend::{Algebra, Factors, Products, Shape};
 use crate::base::dense::{Eigen, orthonormaliser};
 use crate::base::{Key, Result};
 use crate::method::tuning;
@@ -135,7 +135,7 @@ impl<'a, B: Products> Iteration<'a, B> {
         width == leaves
     }
 
-    pub fn leaves(&self) -> usize {
+    fn leaves(&self) -> usize {
         self.vectors.shape().0
     }
 

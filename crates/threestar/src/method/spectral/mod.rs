@@ -19,7 +19,7 @@ pub use rank_test::Purity;
 pub use spectrum::Spectrum;
 pub(crate) use subspace::Rank;
 
-use crate::backend::{Backend, Blocks, ReadOff, Sweeps};
+use crate::backend::{Backend, Blocks, ReadOff};
 use crate::base::{Result, Stage};
 use crate::data::RESOURCE;
 use crate::method::{Context, Plan, components, tuning};

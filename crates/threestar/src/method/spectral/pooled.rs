@@ -8,7 +8,7 @@ use super::solvers::StarTensor;
 use super::stars::Stars;
 use super::subspace::{Rank, is_crowded, project, second_eigenvalue};
 use super::whitening::{Whitened, whitener};
-use crate::backend::{Algebra, Backend, Blocks, Products, Sampling};
+use crate::backend::{Algebra, Backend, Sampling};
 use crate::base::dense::Eigen;
 use crate::base::{Key, Observer, Result};
 use crate::method::{Plan, tuning};

@@ -9,7 +9,7 @@ use super::folksonomy::Marginals;
 use super::pooled::{Pooled, regularisers};
 use super::split::singular_directions;
 use super::stars::{Stars, list};
-use crate::backend::{Algebra, Backend, Blocks, Products, Shape, Triples, WIDEST_CORE};
+use crate::backend::{Algebra, Backend, Shape, WIDEST_CORE};
 use crate::base::dense::{orthonormaliser, random_orthogonal};
 use crate::base::{Key, Observer, Result};
 use crate::data::{TAG, USER};

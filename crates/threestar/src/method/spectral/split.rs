@@ -9,7 +9,7 @@ use faer::{Col, Mat};
 use super::solvers::StarTensor;
 use super::stars::{Stars, list};
 use super::whitening::{Whitened, require_rank, whitener};
-use crate::backend::{Algebra, Backend, Blocks, Factors, Products, Shape};
+use crate::backend::{Algebra, Backend, Factors, Products, Shape};
 use crate::base::dense::{Eigen, orthonormaliser};
 use crate::base::{Error, Key, Observer, Result};
 use crate::method::{Context, Plan};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::backend::{Backend, Products, Shape};
+use crate::backend::{Backend, Shape};
 use crate::base::Result;
 use crate::method::{Context, Method};
 

@@ -118,16 +118,12 @@ fn converge<B: Products>(
         let values = &ritz.eigen.values;
         let kth = values[k - 1];
         let next = values.get(k).copied().unwrap_or(0.0);
-        let is_separated = round > 1 && kth > tuning::GAP.powi(2) * next.max(bulk_edge);
+        let has_gap = kth > tuning::GAP.powi(2) * next.max(bulk_edge);
+        let is_separated = round > 1 && (has_gap || (is_fixed && iteration.is_complete()));
         let is_settled =
             round > 2 && (kth - earlier).abs() <= tuning::SETTLED_EIGENVALUE * kth.abs();
         let is_done = match is_fixed {
-            true => {
-                is_separated
-                    || is_settled
-                    || iteration.is_complete()
-                    || round == tuning::MOST_ROUNDS
-            }
+            true => is_separated || is_settled || round == tuning::MOST_ROUNDS,
             false => is_separated && next < bulk_edge,
         };
         if is_done {
@@ -151,9 +147,6 @@ fn count_signal<B: Products>(
     noise: &dyn Fn() -> Result<f64>,
     observer: &dyn Observer,
 ) -> Result<(Ritz, Spectrum)> {
-    // In a small network both the eigenvalues and the shuffle vary more by chance.
-    let margin =
-        tuning::NOISE_MARGIN + tuning::SMALL_NOISE_MARGIN / (iteration.leaves() as f64).sqrt();
     // The shuffle costs as much as all the rest, so bounds stand in for it unless an eigenvalue ends near them.
     let mut bounds = iteration.noise_bounds();
     let mut level = bounds.map_or_else(noise, |[low, high]| Ok(low.midpoint(high)))?;
@@ -174,12 +167,14 @@ fn count_signal<B: Products>(
             }
         };
         let is_near = |&mut [low, high]: &mut [f64; 2]| {
-            values.iter().any(|value| (low..tuning::GAP * high).contains(&(value / margin)))
+            values
+                .iter()
+                .any(|value| (low..tuning::GAP * high).contains(&(value / tuning::NOISE_MARGIN)))
         };
-        let mut spectrum = Spectrum::above(values.clone(), margin * level);
+        let mut spectrum = Spectrum::above(values.clone(), tuning::NOISE_MARGIN * level);
         if is_done(&spectrum) && bounds.take_if(is_near).is_some() {
             level = noise()?;
-            spectrum = Spectrum::above(values.clone(), margin * level);
+            spectrum = Spectrum::above(values.clone(), tuning::NOISE_MARGIN * level);
         }
         let is_first = iteration.rounds == 1;
         let crowd = if is_full(&spectrum) && is_first { ritz.crowd()? } else { 0.0 };
@@ -211,7 +206,7 @@ pub(super) fn second_eigenvalue<B: Products>(
         let values = &ritz.eigen.values;
         let earlier = std::mem::replace(&mut second, values.get(1).copied().unwrap_or(values[0]));
         if iteration.is_complete()
-            || (round > 1 && second - earlier < tuning::SETTLED_NOISE * second)
+            || (round > 1 && second - earlier < tuning::SETTLED_EIGENVALUE * second)
         {
             break;
         }

@@ -3,7 +3,7 @@
 use faer::{Col, Mat, MatRef};
 
 use super::solvers::{StarTensor, solve};
-use crate::backend::{Backend, Blocks, Products};
+use crate::backend::Backend;
 use crate::base::dense::Eigen;
 use crate::base::{Error, Result, Stage};
 use crate::method::{Context, Plan};

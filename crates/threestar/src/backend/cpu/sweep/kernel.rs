@@ -5,7 +5,6 @@ use pulp::{Simd, WithSimd};
 use super::Inputs;
 use super::spread::LOOKAHEAD;
 use super::star::{Scratch, Star};
-use crate::backend::Networks;
 use crate::backend::cpu::counts::ChunkWriter;
 use crate::backend::cpu::prefetch;
 

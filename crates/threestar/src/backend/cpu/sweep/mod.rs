@@ -18,7 +18,7 @@ use super::network::CpuNetwork;
 use super::{Cpu, PackedCounts};
 use star::{Scratch, TALLEST_TILE};
 
-use crate::backend::{Outline, Products, SweepRules, SweepTally};
+use crate::backend::{Outline, SweepRules, SweepTally};
 use crate::base::{Result, split_rows};
 
 /// Following one group of a chain costs about as much as reading this many dense counts.

@@ -4,7 +4,7 @@ use faer::Mat;
 
 use super::{dense, load, network};
 use crate::backend::cpu::{Cpu, CpuNetwork};
-use crate::backend::{Blocks, Graph, Networks, Products, Round};
+use crate::backend::{Graph, Networks, Round};
 use crate::base::Key;
 use crate::data::{Kind, Members};
 

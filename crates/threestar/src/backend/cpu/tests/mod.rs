@@ -11,7 +11,7 @@ use pulp::Arch;
 
 use super::{Block, Cpu, CpuNetwork, Sparse};
 use crate::backend::conformance::{self, network};
-use crate::backend::{Algebra, Blocks, Networks, Shape};
+use crate::backend::{Algebra, Blocks, Networks};
 use crate::base::Key;
 use crate::data::Network;
 

@@ -5,7 +5,7 @@ use faer::Mat;
 use super::{assert_close, backends, dense, load, network, random};
 use crate::backend::conformance::rules;
 use crate::backend::cpu::{Cpu, CpuNetwork, PackedCounts};
-use crate::backend::{MOST_COUNTS, ReadOff, Shape, SweepRules, SweepTally, Sweeps};
+use crate::backend::{MOST_COUNTS, ReadOff, SweepRules, SweepTally, Sweeps};
 use crate::data::Kind;
 
 pub(super) fn plain_counts(cpu: &Cpu, counts: &Arc<PackedCounts>) -> Mat<f64> {

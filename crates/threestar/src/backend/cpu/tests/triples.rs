@@ -2,7 +2,7 @@ use faer::Mat;
 
 use super::{assert_close, dense, load, network, random};
 use crate::backend::cpu::Cpu;
-use crate::backend::{Leaves, Products, Triples};
+use crate::backend::{Leaves, Triples};
 use crate::data::Kind;
 
 #[test]

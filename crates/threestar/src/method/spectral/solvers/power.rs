@@ -5,7 +5,6 @@
 use faer::{ColRef, Mat, MatRef};
 
 use super::Tensor;
-use crate::backend::Products;
 use crate::base::dense::{column_dots, unit_columns};
 use crate::base::{Key, Observer, Result};
 use crate::method::tuning;

@@ -6,7 +6,6 @@
 use faer::{Col, Mat, unzip, zip};
 
 use super::Tensor;
-use crate::backend::Products;
 use crate::base::dense::{column_dots, polar, random_orthogonal, unit_columns};
 use crate::base::{Key, Observer, Result};
 use crate::method::tuning;

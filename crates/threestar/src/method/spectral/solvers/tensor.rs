@@ -2,7 +2,7 @@
 
 use faer::{Col, Mat, MatRef};
 
-use crate::backend::{Blocks, Graph, Products, Shape};
+use crate::backend::{Blocks, Shape};
 use crate::base::Result;
 use crate::base::dense::{column_dots, symmetric};
 

@@ -1,8 +1,8 @@
 use faer::Mat;
 
 use super::{StarTensor, Tensor, solve};
+use crate::backend::Blocks;
 use crate::backend::cpu::Cpu;
-use crate::backend::{Blocks, Products};
 use crate::base::Key;
 use crate::base::dense::random_orthogonal;
 use crate::data::Kind;
