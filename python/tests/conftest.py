@@ -1,8 +1,12 @@
+import signal
 import subprocess
 import sys
 
 import pytest
 import threestar
+
+# A job in the background inherits an ignored Ctrl-C, and the tests that send one would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

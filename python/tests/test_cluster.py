@@ -171,3 +171,8 @@ def test_a_worker_without_this_version_is_named(client, graph, module, cause):
             threestar.fit(graph.edges, client=client)
     finally:
         client.run(lambda: sys.modules.update(threestar=sys.modules.pop("real")), workers=[address])
+
+
+def test_a_limit_on_memory_holds_for_each_worker(client, graph):
+    with pytest.raises(threestar.TooLargeError, match="the limit given"):
+        threestar.fit(graph.edges, client=client, max_memory="1MB")

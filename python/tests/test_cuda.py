@@ -129,6 +129,11 @@ def test_a_failing_device_is_an_error_and_not_the_cpu(on_gpu, settings, cause):
     assert not Path("out").exists()
 
 
+def test_a_limit_on_memory_holds_for_the_host(on_gpu):
+    fit = f"fit {ROOT}/examples/bookmarks.csv --device cuda --max-memory 1MB"
+    assert "the limit given" in on_gpu(fit, 1)[0]
+
+
 @pytest.mark.skipif(find_library("cuda") or find_library("cublas"), reason="CUDA is installed")
 def test_a_missing_library_is_named(on_gpu, stand_in, graph):
     with pytest.raises(threestar.ComputeError, match="libcuda"):

@@ -28,3 +28,14 @@ def test_a_pipeline_classifies_rows_that_it_has_not_seen(kind):
     shares = fitted.fit_transform(matrix)
     assert np.abs(shares - fitted.model_.to_numpy()[:600]).mean() < 0.01
     assert fitted.components_.shape == (4, 600) and len(fitted.get_feature_names_out()) == 4
+
+
+def test_a_component_weighs_its_topics_words():
+    rng = np.random.default_rng(0)
+    frequencies = 1 / np.arange(1, 41)
+    topics = np.kron(np.eye(3), frequencies / frequencies.sum())
+    counts = rng.poisson(60 * topics[np.arange(600) % 3])
+    components = CommunityTransformer(3).fit(counts).components_
+    assert sorted(components.argmax(axis=1)) == [0, 40, 80]
+    for component in components:
+        assert np.corrcoef(component, topics[component.argmax() // 40])[0, 1] > 0.99

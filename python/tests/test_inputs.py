@@ -180,3 +180,12 @@ def test_bad_data_names_the_cause(data, cause):
 def test_edges_that_look_directed_are_mentioned():
     with pytest.warns(threestar.InputWarning, match='kind="directed"'):
         threestar.fit([(1, 2), (2, 1), (2, 3), (3, 1)])
+
+
+def test_a_columns_name_may_hold_a_comma():
+    Path("mail.csv").write_text('sent,"Last, First",to\n1,"Doe, J",b\n2,b,c\n3,c,"Doe, J"\n')
+    assert threestar.fit("mail.csv", columns=["Last, First", "to"], kind="graph").ids() == [
+        "Doe, J",
+        "b",
+        "c",
+    ]

@@ -119,7 +119,7 @@ def test_a_notebook_gets_a_summary_in_which_ids_stay_text():
         ({"k": 0}, threestar.OptionError, "k must be"),
         ({"k": 500}, threestar.TooManyCommunitiesError, "300 or fewer"),
         ({"sead": 1}, threestar.OptionError, "try seed"),
-        ({"solver": "best"}, threestar.OptionError, "'best' for 'solver'"),
+        ({"solver": "best"}, threestar.OptionError, 'solver cannot be "best"'),
         ({"tau1": 1}, threestar.OptionError, "folksonomy"),
         ({"threads": 0}, threestar.OptionError, "threads"),
         ({"max_memory": "1kB"}, threestar.TooLargeError, "memory"),
@@ -134,3 +134,47 @@ def test_a_failed_write_is_a_write_error(model):
     Path("file").touch()
     with pytest.raises(threestar.WriteError):
         model.report("file/report.html")
+
+
+def test_an_error_quotes_ids_as_given_and_has_its_option(model, graph):
+    with pytest.raises(threestar.InputError, match="git push --force-with-lease") as unknown:
+        model.node("git push --force-with-lease")
+    with pytest.raises(threestar.OptionError, match=r"^tau1 applies only") as misplaced:
+        threestar.fit(graph.edges, tau1=1)
+    assert (unknown.value.option, misplaced.value.option) == (None, "tau1")
+
+
+@pytest.mark.parametrize("option", ["threshold", "alpha0", "sweeps", "seed", "k", "min_tag"])
+@pytest.mark.parametrize("value", [False, True, "many", [1]])
+def test_a_value_of_the_wrong_type_is_an_error(graph, option, value):
+    with pytest.raises(threestar.OptionError, match=option):
+        threestar.fit(graph.edges, **{option: value})
+
+
+def test_work_beyond_any_memory_is_a_memory_error():
+    with pytest.raises(MemoryError):
+        threestar.generate_mmsb(10**8, 100, degree=10_000)
+    with pytest.raises(MemoryError):
+        threestar.fit([(node, node + 1) for node in range(500_000)], 200_000, method="paper")
+
+
+def test_bridges_keep_to_a_type(tagging, command):
+    model = threestar.fit(tagging.edges, output="out")
+    for type in model.types:
+        shown = command("show", "out", "--bridges", "--type", type, "--json")
+        bridges = model.bridges(type=type)
+        assert {node["type"] for node in bridges} == {type} and len(bridges) == 10
+        assert [node["node"] for node in json.loads(shown)["bridges"]] == [
+            str(node["node"]) for node in bridges
+        ]
+
+
+def test_evaluation_of_many_small_communities_needs_little_memory():
+    pairs = [{2 * pair, 2 * pair + 1} for pair in range(60_000)]
+    shares = {
+        "node": range(120_000),
+        "community": np.arange(120_000) // 2,
+        "weight": [1.0] * 120_000,
+    }
+    assert threestar.evaluate(pairs, pairs)["onmi"] == pytest.approx(1)
+    assert threestar.evaluate(shares, shares)["error"] == 0

@@ -75,7 +75,9 @@ fn rows(sheet: &Sheet) -> Value {
             Values::Real(values) => values.into_iter().map(Value::from).collect(),
         };
         rows.resize(cells.len(), json!({}));
-        rows.iter_mut().zip(cells).for_each(|(row, cell)| row[name] = cell);
+        for (row, cell) in rows.iter_mut().zip(cells) {
+            row[name] = cell;
+        }
     }
     rows.into()
 }

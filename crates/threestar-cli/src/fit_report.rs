@@ -76,7 +76,8 @@ fn level_lines(model: &Model) -> Vec<String> {
         ));
     }
     if model.finest() > model.k() || model.levels.offered.len() > 1 {
-        let (coarsest, finest) = (model.hierarchy.coarsest(), model.finest());
+        let coarsest = model.hierarchy.coarsest();
+        let finest = model.finest();
         lines.push(format!("`threestar cut -k N` gives any level from {coarsest} to {finest}."));
     }
     lines

@@ -100,7 +100,8 @@ pub(crate) fn bridges(model: &Model, nodes: &[NodeView]) -> Vec<String> {
 }
 
 pub(crate) fn community(view: &CommunityView) -> Vec<String> {
-    let (heading, measures) = (&view.heading, view.heading.measures);
+    let heading = &view.heading;
+    let measures = view.heading.measures;
     let mut lines = vec![
         format!("Community {}: {}", heading.community, shortened(&heading.label, 90)),
         counted(measures.size, "member", "members") + ".",

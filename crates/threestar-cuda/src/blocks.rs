@@ -86,7 +86,8 @@ impl Blocks for Gpu<'_> {
     }
 
     fn transform(&self, block: &mut Block, matrix: MatRef<f64>) -> Result<()> {
-        let (small, columns) = (Window::of(&self.device, matrix)?, matrix.ncols());
+        let small = Window::of(&self.device, matrix)?;
+        let columns = matrix.ncols();
         for rows in self.tiles(0..block.rows, block.columns) {
             block.edit(rows, 0..block.columns, |old| {
                 let new = self.times_small(old, small.tile)?;
@@ -117,7 +118,8 @@ impl Blocks for Gpu<'_> {
         rows: Range<usize>,
         vectors: MatRef<f64>,
     ) -> Result<Mat<f64>> {
-        let (small, count) = (Window::of(&self.device, vectors)?, views.len());
+        let small = Window::of(&self.device, vectors)?;
+        let count = views.len();
         let sum = self.sum_over_tiles(rows, vectors.shape(), |rows, sum| {
             let stars =
                 views.iter().map(|view| view.read(rows.clone())).collect::<Result<Vec<_>>>()?;
@@ -177,10 +179,8 @@ impl Gpu<'_> {
     fn pick(&self, block: &Block, picks: &[u32], factors: &[f32]) -> Result<Block> {
         let mut picked = self.zeros(picks.len(), block.columns)?;
         for own in picked.partitions() {
-            let (picks, factors) = (
-                self.device.upload(&picks[own.clone()])?,
-                self.device.upload(&factors[own.clone()])?,
-            );
+            let picks = self.device.upload(&picks[own.clone()])?;
+            let factors = self.device.upload(&factors[own.clone()])?;
             picked.edit(own, 0..block.columns, |out| {
                 block.partitions().try_for_each(|rows| {
                     let from = block.read(rows.clone())?;

@@ -60,7 +60,8 @@ impl DeviceCounts {
     }
 
     pub(crate) fn download(&self) -> Result<(Counts, Vec<f32>)> {
-        let (heads, entries) = (self.heads.download()?, self.entries.download()?);
+        let heads = self.heads.download()?;
+        let entries = self.entries.download()?;
         let counts = Counts::from_rows(heads.len(), self.k, |node, row| {
             let own = &entries[heads[node].start..][..heads[node].length as usize];
             row.extend(own.iter().map(|entry| (entry.community, entry.count)));
@@ -99,8 +100,8 @@ impl Draft {
     /// Has `kernel` write some rows through the `Writer` that it is given, and again if they had no room.
     pub fn write(&mut self, kernel: impl Fn([u64; 4]) -> Result<()>) -> Result<()> {
         loop {
-            let (used, DeviceCounts { heads, entries, .. }) =
-                (self.device.upload(&[self.used])?, &mut self.counts);
+            let used = self.device.upload(&[self.used])?;
+            let DeviceCounts { heads, entries, .. } = &mut self.counts;
             kernel([heads.pointer, entries.pointer, used.pointer, entries.length as u64])?;
             let needed = used.download()?[0];
             if needed <= entries.length {
@@ -140,7 +141,8 @@ impl Gpu<'_> {
         add: impl FnOnce(Sums) -> Result<()>,
     ) -> Result<Vec<f64>> {
         let copies = (self.device.tile_bytes() / 32 / count.max(1)).clamp(1, 1024);
-        let (cells, out) = (self.device.zeros::<u64>(count * copies)?, self.device.buffer(count)?);
+        let cells = self.device.zeros::<u64>(count * copies)?;
+        let out = self.device.buffer(count)?;
         let sums = Sums { cells: cells.pointer, copies, scale: fixed_point(total) };
         add(sums)?;
         launch!(self, fold_sums[count](sums, out.pointer))?;

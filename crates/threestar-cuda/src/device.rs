@@ -57,11 +57,15 @@ impl Device {
         crate::libraries::require()?;
         // SAFETY: the libraries are there, and each call gets places for its results that outlive it.
         unsafe {
-            let (mut version, mut card, mut context, mut name) = (0, 0, null_mut(), [0u8; 256]);
+            let mut version = 0;
+            let mut card = 0;
+            let mut context = null_mut();
+            let mut name = [0u8; 256];
             check(sys::cuInit(0), "start")?;
             check(sys::cuDriverGetVersion(&mut version), "start")?;
             if version < 12000 {
-                let (major, minor) = (version / 1000, version % 1000 / 10);
+                let major = version / 1000;
+                let minor = version % 1000 / 10;
                 return Err(Error::Backend(
                     format!(
                         "NVIDIA's driver is for CUDA {major}.{minor}: install one for 13.0 or later"
@@ -83,8 +87,10 @@ impl Device {
                 + attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
             let code = crate::compile::machine_code(capability)?;
 
-            let (mut pool, mut module, mut blas, mut keep_all) =
-                (null_mut(), null_mut(), null_mut(), u64::MAX);
+            let mut pool = null_mut();
+            let mut module = null_mut();
+            let mut blas = null_mut();
+            let mut keep_all = u64::MAX;
             check(sys::cuDeviceGetDefaultMemPool(&mut pool, card), "pool the GPU's memory")?;
             // Freed memory stays in the pool, which makes the next allocation free.
             let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
@@ -115,7 +121,8 @@ impl Device {
     }
 
     pub fn allocate(&self, bytes: usize) -> Result<u64> {
-        let (needed, mut pointer) = (self.used.get().saturating_add(bytes), 0);
+        let needed = self.used.get().saturating_add(bytes);
+        let mut pointer = 0;
         if needed > self.budget {
             let [needed, budget] =
                 [needed, self.budget].map(|bytes| ByteSize(bytes as u64).display().si());
@@ -167,8 +174,8 @@ impl Device {
         if threads == 0 {
             return Ok(());
         }
-        let (name, mut function) =
-            (CString::new(kernel).expect("a name has no zero byte"), null_mut());
+        let name = CString::new(kernel).expect("a name has no zero byte");
+        let mut function = null_mut();
         let arguments = arguments.iter().map(|bytes| bytes.as_ptr().cast_mut().cast::<c_void>());
         // The driver knows the number of arguments. The null at the end lets a stand-in check it.
         let mut pointers: Vec<_> = [(&raw const threads).cast_mut().cast()]
@@ -176,8 +183,8 @@ impl Device {
             .chain(arguments)
             .chain([null_mut()])
             .collect();
-        let (blocks, width) =
-            (threads.div_ceil(THREADS_PER_BLOCK) as u32, THREADS_PER_BLOCK as u32);
+        let blocks = threads.div_ceil(THREADS_PER_BLOCK) as u32;
+        let width = THREADS_PER_BLOCK as u32;
         // SAFETY: the driver copies the arguments, which are those that the kernel declares, before it returns.
         unsafe {
             check(

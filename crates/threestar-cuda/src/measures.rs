@@ -50,10 +50,12 @@ pub(crate) fn pair_weights(
     background: f64,
     stride: usize,
 ) -> Result<Vec<(u32, u32, f64)>> {
-    let (k, outline, mut by_source) = (counts.k, &network.outline, vec![Vec::new(); counts.k]);
-    lifts
-        .iter()
-        .for_each(|&(source, target, lift)| by_source[source as usize].push((target, lift as f32)));
+    let k = counts.k;
+    let outline = &network.outline;
+    let mut by_source = vec![Vec::new(); counts.k];
+    for &(source, target, lift) in lifts.iter() {
+        by_source[source as usize].push((target, lift as f32));
+    }
     let lifts =
         DeviceCounts::upload(&gpu.device, k, k, &|source, row| row.extend(&by_source[source]))?;
     let rule = Pairing {
@@ -67,9 +69,11 @@ pub(crate) fn pair_weights(
         ascending: outline.schema().is_symmetric().into(),
     };
     let places = (2 * k * k.min(MOST_DENSE)).min(gpu.device.tile_bytes() / size_of::<[u64; 2]>());
-    let (mut places, scale) = (places.next_power_of_two(), fixed_point(network.total));
+    let mut places = places.next_power_of_two();
+    let scale = fixed_point(network.total);
     loop {
-        let (cells, is_full) = (gpu.device.zeros::<[u64; 2]>(places)?, gpu.device.zeros::<u64>(1)?);
+        let cells = gpu.device.zeros::<[u64; 2]>(places)?;
+        let is_full = gpu.device.zeros::<u64>(1)?;
         let table = PairTable { cells: cells.pointer, is_full: is_full.pointer, places, scale };
         for_each_partition(gpu, network, |rows, entries| {
             launch!(gpu, weigh_pairs[entries](rows, counts.argument(), rule, table))

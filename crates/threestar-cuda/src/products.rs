@@ -109,7 +109,8 @@ impl Gpu<'_> {
             let bytes = |end: usize| {
                 (end - first) * row_bytes + (offsets[end] - offsets[first]) * entry_bytes
             };
-            let (mut end, room) = (rows.end, self.device.partition_bytes());
+            let mut end = rows.end;
+            let room = self.device.partition_bytes();
             while end > first + 1 && bytes(end) > room {
                 end = first
                     + ((end - first) as f64 * (room as f64 / bytes(end) as f64).min(0.9)).max(1.0)
@@ -200,10 +201,8 @@ impl Products for Gpu<'_> {
                 let rows = part.first..part.end;
                 let window =
                     factors.diagonal.map(|diagonal| diagonal.read(rows.clone())).transpose()?;
-                let (diagonal, threads) = (
-                    window.as_ref().map_or(Tile::default(), |window| window.tile),
-                    rows.len() * columns.len().div_ceil(4),
-                );
+                let diagonal = window.as_ref().map_or(Tile::default(), |window| window.tile);
+                let threads = rows.len() * columns.len().div_ceil(4);
                 out.edit(rows, columns.clone(), |out| {
                     launch!(
                         self,

@@ -50,7 +50,8 @@ struct Sweep<'a> {
 
 impl Gpu<'_> {
     fn messages(&self, counts: &DeviceCounts, links: &Links) -> Result<DeviceCounts> {
-        let (k, directions) = (counts.k, links.partners.len());
+        let k = counts.k;
+        let directions = links.partners.len();
         let partners = DeviceCounts::upload(&self.device, directions * k, k, &|row, entries| {
             entries.extend(&links.partners[row / k][row % k]);
         })?;
@@ -72,10 +73,12 @@ impl Gpu<'_> {
 
     /// Sweeps `rows`, in halves if their tables would not fit.
     fn sweep_rows(&self, sweep: &mut Sweep, rows: Rows, memory: u64, tally: Sums) -> Result<()> {
-        let (counts, messages, rules) =
-            (sweep.counts.argument(), sweep.messages.argument(), sweep.rules);
+        let counts = sweep.counts.argument();
+        let messages = sweep.messages.argument();
+        let rules = sweep.rules;
         let nodes = rows.end - rows.first;
-        let (tables, used) = (self.device.buffer::<Table>(nodes)?, self.device.zeros::<usize>(1)?);
+        let tables = self.device.buffer::<Table>(nodes)?;
+        let used = self.device.zeros::<usize>(1)?;
         launch!(
             self,
             size_tables[nodes](
@@ -99,10 +102,8 @@ impl Gpu<'_> {
                 .into_iter()
                 .try_for_each(|half| self.sweep_rows(sweep, half, memory, tally));
         }
-        let (cells, entries) = (
-            self.device.zeros::<u64>(needed)?,
-            sweep.network.adjacency.entries(rows.first..rows.end),
-        );
+        let cells = self.device.zeros::<u64>(needed)?;
+        let entries = sweep.network.adjacency.entries(rows.first..rows.end);
         launch!(
             self,
             share_edges[entries.len()](
@@ -144,14 +145,13 @@ impl Sweeps for Gpu<'_> {
         rule: ReadOff,
     ) -> Result<Self::Counts> {
         let k = scores.iter().flatten().map(|block| block.columns).max().unwrap_or(0);
-        let (mut draft, weights) = (
-            Draft::new(&self.device, network.outline.nodes(), k, network.total)?,
-            network.weights.pointer,
-        );
+        let mut draft = Draft::new(&self.device, network.outline.nodes(), k, network.total)?;
+        let weights = network.weights.pointer;
         for (block, nodes) in scores.iter().zip(&network.outline.types) {
             let Some(block) = block else { continue };
             for rows in block.partitions() {
-                let (window, first) = (block.read(rows.clone())?, nodes.start + rows.start);
+                let window = block.read(rows.clone())?;
+                let first = nodes.start + rows.start;
                 draft.write(|writer| {
                     launch!(
                         self,
@@ -177,7 +177,8 @@ impl Sweeps for Gpu<'_> {
         memory: &mut Option<Tall<u32>>,
         rules: &SweepRules,
     ) -> Result<SweepTally> {
-        let (outline, links) = (&network.outline, rules.links.as_ref());
+        let outline = &network.outline;
+        let links = rules.links.as_ref();
         let messages = links.map(|links| self.messages(counts, links)).transpose()?;
         let factors = self.device.upload(&Vec::from_iter(rules.factors()))?;
         let resting = Vec::from_iter(rules.resting.iter().copied().map(u8::from));

@@ -92,7 +92,8 @@ impl<T: Pod + Send + Sync> Tall<T> {
         columns: usize,
         stride: usize,
     ) -> Result<Self> {
-        let (length, bytes) = (rows * stride, rows * stride * size_of::<T>());
+        let length = rows * stride;
+        let bytes = rows * stride * size_of::<T>();
         let home = match device.has_room(bytes) {
             true => Home::Device(device.zeros(length)?),
             false => Home::Host(
@@ -145,7 +146,8 @@ impl<T: Pod + Send + Sync> Tall<T> {
         rows: Range<usize>,
         columns: Range<usize>,
     ) -> Result<Window<T>> {
-        let (padded, stride) = (self.padded(&columns), self.stride);
+        let padded = self.padded(&columns);
+        let stride = self.stride;
         match &self.home {
             Home::Device(buffer) => {
                 let pointer = buffer.at(rows.start * stride + columns.start);
@@ -176,14 +178,12 @@ impl<T: Pod + Send + Sync> Tall<T> {
         columns: Range<usize>,
         work: impl FnOnce(Tile) -> Result<()>,
     ) -> Result<()> {
-        let (window, padded) =
-            (self.read_panel(rows.clone(), columns.clone())?, self.padded(&columns));
+        let window = self.read_panel(rows.clone(), columns.clone())?;
+        let padded = self.padded(&columns);
         work(window.tile)?;
         if let (Home::Host(values), Some(buffer)) = (&mut self.home, window.buffer) {
-            let (panel, places) = (
-                buffer.download()?,
-                values[rows.start * self.stride..].par_chunks_mut(self.stride),
-            );
+            let panel = buffer.download()?;
+            let places = values[rows.start * self.stride..].par_chunks_mut(self.stride);
             places
                 .zip(panel.par_chunks(padded.len()))
                 .for_each(|(out, row)| out[padded.clone()].copy_from_slice(row));
@@ -202,6 +202,7 @@ impl<T: Pod + Send + Sync> Tall<T> {
 
 /// `all`, in pieces of at most `size`, or of one.
 pub(crate) fn chunks(all: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
-    let (size, end) = (size.max(1), all.end);
+    let size = size.max(1);
+    let end = all.end;
     all.step_by(size).map(move |start| start..end.min(start + size))
 }

@@ -22,9 +22,10 @@ impl Triples for Gpu<'_> {
         coefficients: &Block,
         weights: &Block,
     ) -> Result<Mat<f64>> {
-        let (size, [first_tag, first]) =
-            (users.columns.pow(2), [1, 2].map(|side| network.outline.types[side].start));
-        let (users, tags) = (users.read(0..users.rows)?, tags.read(0..tags.rows)?);
+        let size = users.columns.pow(2);
+        let [first_tag, first] = [1, 2].map(|side| network.outline.types[side].start);
+        let users = users.read(0..users.rows)?;
+        let tags = tags.read(0..tags.rows)?;
         self.sum_over_tiles(0..coefficients.rows, (size, coefficients.columns), |tile, sum| {
             let cores = Window::<f64>::scratch(&self.device, tile.len(), size)?;
             self.go_through(
@@ -33,8 +34,8 @@ impl Triples for Gpu<'_> {
                     let own = rows.first - first..rows.end - first;
                     let pointer = cores.tile.pointer
                         + ((own.start - tile.start) * size * size_of::<f64>()) as u64;
-                    let (out, weights) =
-                        (Tile { pointer, rows: own.len(), ..cores.tile }, weights.read(own)?);
+                    let out = Tile { pointer, rows: own.len(), ..cores.tile };
+                    let weights = weights.read(own)?;
                     launch!(
                         self,
                         make_cores[out.cells()](
@@ -57,11 +58,12 @@ impl Triples for Gpu<'_> {
     }
 
     fn singular_values(&self, coordinates: &Block, cores: MatRef<f64>) -> Result<Vec<[f32; 2]>> {
-        let (size, side) = (cores.nrows(), cores.nrows().isqrt());
+        let size = cores.nrows();
+        let side = cores.nrows().isqrt();
         const _: () = assert!(WIDEST_CORE == 32, "the kernel has room for this many");
         assert!(side <= WIDEST_CORE);
-        let (fixed, values) =
-            (Window::of(&self.device, cores)?, self.device.buffer(coordinates.rows)?);
+        let fixed = Window::of(&self.device, cores)?;
+        let values = self.device.buffer(coordinates.rows)?;
         for rows in self.tiles(0..coordinates.rows, size.max(coordinates.columns)) {
             let projected = Window::<f32>::scratch(&self.device, size, rows.len())?;
             self.device.multiply(

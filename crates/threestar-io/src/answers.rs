@@ -164,9 +164,11 @@ pub fn assignment_table<'a>(edges: &'a Network, assignment: &'a Assignment) -> S
     let names: Vec<(&str, &str)> =
         types.flat_map(|(&name, ids)| ids.iter().map(move |id| (name, id))).collect();
     Sheet::new(&columns, assignment.nodes.len(), move |index, emit| {
-        let (node, shares) = (assignment.nodes[index], &assignment.shares);
-        let (id, evidence, is_thin) =
-            (Cell::Node(node, names[node].1), assignment.evidence[node], assignment.is_thin(node));
+        let node = assignment.nodes[index];
+        let shares = &assignment.shares;
+        let id = Cell::Node(node, names[node].1);
+        let evidence = assignment.evidence[node];
+        let is_thin = assignment.is_thin(node);
         if shares.row(node).is_empty() {
             emit(row![names[node].0, id, Cell::Empty, Cell::Empty, false, 0.0, is_thin]);
         }

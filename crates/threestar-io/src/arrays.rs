@@ -101,10 +101,9 @@ fn checksum(json: &str, mut arrays: Vec<(&str, &[u8])>) -> [u8; 4] {
     let mut crc = flate2::Crc::new();
     crc.update(json.as_bytes());
     arrays.sort_unstable_by_key(|array| array.0);
-    arrays
-        .into_iter()
-        .flat_map(|(name, bytes)| [name.as_bytes(), bytes])
-        .for_each(|bytes| crc.update(bytes));
+    for bytes in arrays.into_iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]) {
+        crc.update(bytes);
+    }
     crc.sum().to_le_bytes()
 }
 

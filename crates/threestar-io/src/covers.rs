@@ -85,7 +85,8 @@ pub fn compare(
         || Listing::new(found, "found", node_type),
         || Listing::new(truth, "truth", node_type),
     );
-    let (found, truth) = (found?, truth?);
+    let found = found?;
+    let truth = truth?;
     for (one, other) in [(&found, &truth), (&truth, &found)] {
         if one.types.len() > 1 && other.types.is_empty() {
             let types = Vec::from_iter(one.types.iter().map(String::as_str)).join(" or ");
@@ -164,7 +165,7 @@ impl Listing {
                 {
                     let own = number(&mut listing.types, own);
                     listing.add(own, id, "", 0.0, false);
-                    model.memberships(node).for_each(|share| {
+                    for share in model.memberships(node) {
                         listing.add(
                             own,
                             id,
@@ -172,14 +173,14 @@ impl Listing {
                             share.weight,
                             share.member,
                         )
-                    });
+                    }
                 }
             }
             Communities::Sets(sets) => {
                 for (community, ids) in sets.iter().enumerate() {
-                    Names::from_iter(ids)
-                        .into_iter()
-                        .for_each(|id| listing.add(0, id, &community.to_string(), 1.0, true));
+                    for id in Names::from_iter(ids) {
+                        listing.add(0, id, &community.to_string(), 1.0, true);
+                    }
                 }
             }
             Communities::Shares(rows) => {
@@ -230,8 +231,8 @@ impl Listing {
     fn read_sets(&mut self, mut text: Text) -> Result<()> {
         let separator = if text.head()?.contains('\t') { '\t' } else { ' ' };
         text.for_each_line(|line, _| {
-            let (community, ids) =
-                (self.communities.len().to_string(), line.split(separator).map(str::trim_ascii));
+            let community = self.communities.len().to_string();
+            let ids = line.split(separator).map(str::trim_ascii);
             for id in ids.filter(|id| !id.is_empty() && !is_comment(line)).collect::<Names<_>>() {
                 self.add(0, id, &community, 1.0, true);
             }
@@ -247,7 +248,9 @@ impl Listing {
             let cause = "a memberships table needs the columns node and community; a file with a community on each line needs .cmty in its name";
             return Err(table.text.error(lines.start, cause));
         };
-        let (node_type, weight, member) = (column("type"), column("weight"), column("member"));
+        let node_type = column("type");
+        let weight = column("weight");
+        let member = column("member");
         (self.has_weights, self.has_members) = (weight.is_some(), member.is_some());
         table.text.skip_to(lines.end)?;
         table.for_each_row(|row| {
@@ -290,7 +293,9 @@ impl Listing {
                 .map_err(|error| Error::in_file(&self.path, error))
         };
         let mut sums = vec![0.0; self.nodes.len()];
-        self.entries.iter().for_each(|entry| sums[entry.node] += entry.weight);
+        for entry in self.entries.iter() {
+            sums[entry.node] += entry.weight;
+        }
         // Other tools give strengths rather than shares, and then some node's add up to more than 1.
         let are_strengths = sums.iter().any(|&sum| sum > 1.01);
         let weights = || {

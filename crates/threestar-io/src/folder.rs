@@ -108,8 +108,10 @@ impl Staging {
 
         use rustix::fs::{CWD, RenameFlags, renameat_with};
 
-        let (folder, staging) = (self.folder.canonicalize()?, self.staging.path());
-        let (old, new) = (folder.metadata()?, staging.metadata()?);
+        let folder = self.folder.canonicalize()?;
+        let staging = self.staging.path();
+        let old = folder.metadata()?;
+        let new = staging.metadata()?;
         let is_free = !std::env::current_dir()?.starts_with(&folder)
             && (old.uid(), old.gid()) == (new.uid(), new.gid());
         if !(is_free && self.holds_only_ours(Path::new(""))?) {

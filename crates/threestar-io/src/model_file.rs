@@ -182,12 +182,15 @@ fn decode(file: &Stored, json: Value) -> Decoded<Model> {
     });
     let sizes = file.array::<u64>("communities.size")?;
     let measure = |name: &str| file.beside::<f64>(&format!("communities.{name}"), sizes.len());
-    let (masses, internals, lifts) = (measure("mass")?, measure("internal")?, measure("lift")?);
+    let masses = measure("mass")?;
+    let internals = measure("internal")?;
+    let lifts = measure("lift")?;
     // Format 1 has no conductance and no hierarchy, and format 2 no stability.
     let since = |first: u32, name: &str| {
         if format >= first { measure(name) } else { Ok(vec![f64::NAN; sizes.len()]) }
     };
-    let (conductances, stabilities) = (since(2, "conductance")?, since(3, "stability")?);
+    let conductances = since(2, "conductance")?;
+    let stabilities = since(3, "stability")?;
     let known = |value: f64| (!value.is_nan()).then_some(value);
     let community = |c: usize| Community {
         size: sizes[c] as usize,
@@ -201,8 +204,9 @@ fn decode(file: &Stored, json: Value) -> Decoded<Model> {
 
     let rates = file.array::<f64>("connectivity.rate")?;
     let end = |name: &str| file.beside::<u32>(&format!("connectivity.{name}"), rates.len());
-    let (sides, sources, targets) =
-        (file.beside::<u8>("connectivity.side", rates.len())?, end("source")?, end("target")?);
+    let sides = file.beside::<u8>("connectivity.side", rates.len())?;
+    let sources = end("source")?;
+    let targets = end("target")?;
     let rate = |at: usize| Rate {
         side: sides[at],
         source: sources[at],
@@ -250,8 +254,8 @@ impl Stored<'_> {
 
     fn hierarchy(&self) -> Decoded<Hierarchy> {
         let lifts = self.array::<f64>("steps.lift")?;
-        let (froms, intos) =
-            (self.beside("steps.from", lifts.len())?, self.beside("steps.into", lifts.len())?);
+        let froms = self.beside("steps.from", lifts.len())?;
+        let intos = self.beside("steps.into", lifts.len())?;
         let step = |at: usize| Step {
             from: froms[at],
             into: Some(intos[at]).filter(|&into| into != froms[at]),

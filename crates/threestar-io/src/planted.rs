@@ -57,17 +57,16 @@ pub fn planted_tables(Planted { network, truth }: &Planted) -> [Sheet<'_>; 2] {
     };
     let edges = Sheet::new(&columns, network.node_count(), move |node, emit| {
         let id = |node: u32| name(node as usize).1;
-        network.edges_from(node).for_each(|edge| {
+        for edge in network.edges_from(node) {
             emit(row![name(node).1, id(edge.target), edge.resource.map(id), edge.weight])
-        });
+        }
     });
     let columns = [("type", Text), ("node", Whole), ("community", Whole), ("weight", Fraction)];
     let shares = Sheet::new(&columns, network.node_count(), move |node, emit| {
         let (node_type, id) = name(node);
-        truth
-            .row(node)
-            .iter()
-            .for_each(|&(community, share)| emit(row![node_type, id, community, share]));
+        for &(community, share) in truth.row(node).iter() {
+            emit(row![node_type, id, community, share]);
+        }
     });
     [
         edges.only_if(is_folksonomy, &["resource"]).only_if(network.is_weighted(), &["weight"]),

@@ -64,7 +64,8 @@ impl<'a> Source<'a> {
     }
 
     fn start(path: &Path, rest: Stream<'a>, packing: Option<&'static str>) -> Result<Self> {
-        let (path, head) = (path.to_owned(), Cursor::default());
+        let path = path.to_owned();
+        let head = Cursor::default();
         let mut source = Self { path, is_plain_file: false, head, rest, packing };
         let mut head = Vec::new();
         source.read_up_to(1024, &mut head)?;

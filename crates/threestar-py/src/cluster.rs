@@ -29,7 +29,8 @@ pub(crate) struct Value(pub Arc<cluster::Value>);
 impl Value {
     #[new]
     fn new(py: Python, head: PyReadonlyArray1<u8>, body: PyReadonlyArray1<u8>) -> PyResult<Self> {
-        let (head, body) = (head.as_slice()?, body.as_slice()?);
+        let head = head.as_slice()?;
+        let body = body.as_slice()?;
         py.detach(|| cluster::Value::from_frames(head, body))
             .map(|value| Self(value.into()))
             .map_err(raised)
@@ -117,7 +118,8 @@ impl Scheduler<'_> {
         workers: &Py<PyAny>,
         work: impl FnOnce(&Cluster) -> threestar_io::Result<T> + Send,
     ) -> PyResult<T> {
-        let (shards, failure) = (workers.getattr(py, "shards")?.extract(py)?, Mutex::new(None));
+        let shards = workers.getattr(py, "shards")?.extract(py)?;
+        let failure = Mutex::new(None);
         let outcome = job.run(py, || {
             work(&Cluster::new(
                 &Scheduler { workers, observer: job, failure: &failure },
@@ -203,7 +205,8 @@ pub(crate) fn fit_on_cluster(
     edges: &Edges,
     shards: Option<PyRefMut<Shards>>,
 ) -> PyResult<Model> {
-    let (network, mut record) = (&edges.0.network, Origin::from(&edges.0).record);
+    let network = &edges.0.network;
+    let mut record = Origin::from(&edges.0).record;
     record.insert(
         "cluster".into(),
         serde_json::json!({ "shards": workers.getattr(py, "shards")?.extract::<usize>(py)? }),

@@ -92,7 +92,8 @@ impl Request {
         weights: Option<PyReadonlyArray1<f64>>,
         nodes: Vec<Column>,
     ) -> PyResult<Edges> {
-        let (ends, nodes) = (id_columns(&ends)?, id_columns(&nodes)?);
+        let ends = id_columns(&ends)?;
+        let nodes = id_columns(&nodes)?;
         let weights = weights.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
         job.run(py, || {
             self.accept(
@@ -110,8 +111,8 @@ impl Request {
         ends: Vec<Column>,
         weights: Option<PyReadonlyArray1<f64>>,
     ) -> PyResult<crate::cluster::Value> {
-        let (ends, weights) =
-            (id_columns(&ends)?, weights.as_ref().map(PyReadonlyArray1::as_slice).transpose()?);
+        let ends = id_columns(&ends)?;
+        let weights = weights.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
         Job::new(Some(1), None).run(py, || {
             let rows = Frame::new(header.0.as_deref(), header.1, self.reading.clone())?.rows(
                 &ends,

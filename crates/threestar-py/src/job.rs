@@ -51,7 +51,8 @@ impl Job {
         py: Python,
         work: impl FnOnce() -> threestar_io::Result<T> + Send,
     ) -> PyResult<T> {
-        let (process, idle) = (std::process::id(), lock(&IDLE).take());
+        let process = std::process::id();
+        let idle = lock(&IDLE).take();
         let pool = match idle {
             Some((owner, threads, pool)) if (owner, threads) == (process, self.threads) => pool,
             other => {

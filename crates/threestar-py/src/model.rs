@@ -111,10 +111,9 @@ impl Model {
         network: Option<&[u8]>,
         notes: &str,
     ) -> PyResult<Self> {
-        let (name, (record, seconds)) = (
-            Path::new("the pickle"),
-            serde_json::from_str(notes).map_err(|cause| bad_option(cause.to_string()))?,
-        );
+        let name = Path::new("the pickle");
+        let (record, seconds) =
+            serde_json::from_str(notes).map_err(|cause| bad_option(cause.to_string()))?;
         job.run(py, || {
             let model = io::parse_model(name, model)?;
             let network =
@@ -254,7 +253,8 @@ impl Model {
         ends: Vec<Column>,
         wish: (usize, usize, bool, bool),
     ) -> PyResult<(Columns, Vec<usize>, usize)> {
-        let (queries, (top, side, similar, allow_new)) = (queries::from_columns(&ends)?, wish);
+        let queries = queries::from_columns(&ends)?;
+        let (top, side, similar, allow_new) = wish;
         job.run(py, || {
             let answers = queries.suggest(
                 self.predictor()?,
@@ -277,8 +277,8 @@ impl Model {
 
     fn update(&self, py: Python, job: &Job, edges: &Edges) -> PyResult<Self> {
         job.run(py, || {
-            let ((model, network), mut record) =
-                (self.model.update(self.network()?, &edges.0.network, job)?, self.record.clone());
+            let (model, network) = self.model.update(self.network()?, &edges.0.network, job)?;
+            let mut record = self.record.clone();
             io::record_update(
                 &mut record,
                 &edges.0,

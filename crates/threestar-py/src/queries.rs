@@ -13,9 +13,11 @@ pub(crate) fn from_columns(ends: &[Column]) -> PyResult<Queries> {
         return Err(bad_option("the queries' columns differ in length"));
     }
     let texts = |column: &IdColumn| {
-        let (mut ids, mut digits) = (Ids::default(), itoa::Buffer::new());
-        (0..column.rows())
-            .for_each(|row| ids.push(column.get(row, &mut digits).unwrap_or_default()));
+        let mut ids = Ids::default();
+        let mut digits = itoa::Buffer::new();
+        for row in 0..column.rows() {
+            ids.push(column.get(row, &mut digits).unwrap_or_default());
+        }
         ids
     };
     Ok(Queries {

@@ -10,8 +10,9 @@ type Numbered<'py> = (Bound<'py, PyArray1<i64>>, Vec<Bound<'py, PyAny>>);
 /// Each row's place among the distinct values, and those values, if all are strings. It is twice as quick as a dict.
 #[pyfunction]
 pub(crate) fn number_texts<'py>(rows: &Bound<'py, PyList>) -> Option<Numbered<'py>> {
-    let (mut table, mut distinct, mut places) =
-        (IdTable::default(), Vec::new(), Vec::with_capacity(rows.len()));
+    let mut table = IdTable::default();
+    let mut distinct = Vec::new();
+    let mut places = Vec::with_capacity(rows.len());
     for value in rows {
         let place = table.number(value.cast_exact::<PyString>().ok()?.to_str().ok()?);
         distinct.extend((place == distinct.len()).then_some(value));

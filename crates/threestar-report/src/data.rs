@@ -59,7 +59,8 @@ impl Roster {
 
 /// `detail`, up to 1, is the part of the most that the page holds.
 pub(crate) fn data(model: &Model, network: Option<&Network>, title: &str, detail: f64) -> Value {
-    let (views, mut roster) = (Views::new(model), Roster::default());
+    let views = Views::new(model);
+    let mut roster = Roster::default();
     let shown = model.k().min((COMMUNITIES * (2.0 * detail).min(1.0)) as usize).max(1);
     let members = ((MEMBERS * detail) as usize / shown / model.ids.len()).clamp(2, 40);
     let communities: Vec<CommunityView> = views.communities(members, 8).take(shown).collect();
@@ -115,7 +116,8 @@ fn community(view: &CommunityView, shown: usize, roster: &mut Roster) -> Value {
 /// Its type, its id, its label if it has one, its degree, its confidence in percent, its number of
 /// memberships, and then each community with its share in thousandths.
 fn node(model: &Model, node: usize) -> Value {
-    let (id, label) = (model.name(node).1, model.label(node));
+    let id = model.name(node).1;
+    let label = model.label(node);
     let label = if label == id { String::new() } else { shortened(label) };
     let shares = model.shares.row(node).iter().take(SHARES_PER_NODE);
     let shares =

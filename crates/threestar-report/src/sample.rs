@@ -43,7 +43,8 @@ impl Sample {
                 neighbours(node).into_iter().filter_map(|other| places.get(&other).copied());
             edges.extend(others.filter(|&other| other > place).map(|other| [place, other]));
         }
-        let (edge_count, stride) = (edges.len(), edges.len().div_ceil(MOST_EDGES).max(1));
+        let edge_count = edges.len();
+        let stride = edges.len().div_ceil(MOST_EDGES).max(1);
         Self { nodes, edges: edges.into_iter().step_by(stride).collect(), edge_count }
     }
 }
@@ -93,7 +94,8 @@ fn grow(
         })
     };
 
-    let (mut nodes, mut queue) = (BTreeSet::new(), VecDeque::new());
+    let mut nodes = BTreeSet::new();
+    let mut queue = VecDeque::new();
     let mut take = |node: usize| {
         let room = model.shares.row(node).first().and_then(|main| room.get_mut(&main.0));
         room.filter(|room| **room > 0 && nodes.insert(node)).map(|room| *room -= 1).is_some()
@@ -107,6 +109,8 @@ fn grow(
         let others = by_degree(neighbours(node)).into_iter();
         queue.extend(others.filter(|&other| is_within(other) && take(other)).take(NEW_PER_NODE));
     }
-    leaders(NODES_PER_COMMUNITY).for_each(|node| _ = take(node));
+    for node in leaders(NODES_PER_COMMUNITY) {
+        _ = take(node);
+    }
     nodes.into_iter().collect()
 }

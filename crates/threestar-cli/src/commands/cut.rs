@@ -35,7 +35,8 @@ pub(crate) fn run(
     let progress = &console.progress;
     progress.stage(Stage::Read);
     let model = read_model(&result)?;
-    let (network, record) = (read_network(&result, &model)?, read_record(&result));
+    let network = read_network(&result, &model)?;
+    let record = read_record(&result);
     if network.is_none() {
         console.note("The result has no network/, so the new level is not refined, and its quality is not measured.");
     }

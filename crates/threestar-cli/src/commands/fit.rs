@@ -49,7 +49,8 @@ pub(crate) fn fit_and_report(
     console: &Console,
 ) -> Result<()> {
     console.advise(&reading_line(input));
-    let (progress, mut origin) = (&console.progress, Origin::from(input));
+    let progress = &console.progress;
+    let mut origin = Origin::from(input);
     let model = engine
         .fit(&input.network, options, &mut origin.record)
         .map_err(|error| Error::in_file(input.reading.file.as_ref(), error))?;

@@ -261,8 +261,11 @@ fn write(
 ) -> Result<()> {
     let record = write_planted(output, planted, settings, &console.progress)?;
     console.result(&record, || {
-        let (input, truth) = (output.join("input.tsv"), output.join("truth.tsv"));
-        let (input, truth, kind) = (input.display(), truth.display(), record["kind"].as_str().unwrap_or_default());
+        let input = output.join("input.tsv");
+        let truth = output.join("truth.tsv");
+        let input = input.display();
+        let truth = truth.display();
+        let kind = record["kind"].as_str().unwrap_or_default();
         vec![
             format!("Wrote {input} ({}), and the true shares to {truth}.", sizes(&planted.network).join(", ")),
             format!("Try: threestar fit {input} --kind {kind} -o found && threestar evaluate found {truth}"),

@@ -24,14 +24,16 @@ pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
     let sizes = arguments.k.map_or(vec![10, 100, 1000], |k| vec![k]);
     sizes.iter().try_for_each(|&k| Options::new(k).check())?;
     let input = arguments.input.read(&console.progress)?;
-    let (network, survey) = (&input.network, input.network.survey());
+    let network = &input.network;
+    let survey = input.network.survey();
     let fits =
         sizes.iter().enumerate().filter(|&(index, k)| index == 0 || 2 * k <= network.node_count());
     let fits = fits.map(|(_, &k)| Some(k)).chain(arguments.k.is_none().then_some(None));
     let needs = Vec::from_iter(
         fits.map(|k| (k, memory_needed(network, &Options { k, ..Options::default() }))),
     );
-    let (available, warnings) = (memory_available(), warnings(network, &survey));
+    let available = memory_available();
+    let warnings = warnings(network, &survey);
 
     let mut report = json!({ "kind": network.kind(), "nodes": network.node_count(), "edges": network.edge_count(), "weighted": network.is_weighted() });
     let memory = needs.iter().map(|&(k, bytes)| json!({ "k": k, "bytes": bytes }));
@@ -99,7 +101,8 @@ fn facts(network: &Network, survey: &Survey) -> Vec<(String, String)> {
 
 /// What may make a fit go wrong, or surprise the user.
 fn warnings(network: &Network, survey: &Survey) -> Vec<String> {
-    let (nodes, edges) = (network.node_count(), network.edge_count());
+    let nodes = network.node_count();
+    let edges = network.edge_count();
     let mut warnings = Vec::new();
     if survey.reciprocal_edges == Some(edges) {
         warnings.push(

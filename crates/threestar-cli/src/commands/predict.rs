@@ -27,7 +27,8 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
-    let (predictor, progress) = (open(&arguments.result, console)?, &console.progress);
+    let predictor = open(&arguments.result, console)?;
+    let progress = &console.progress;
     let options = ReadOptions { columns: arguments.columns, ..arguments.reading.into() };
     let pairs = read_pairs(&arguments.pairs, predictor.model(), &options, progress)?;
     let scores = pairs.score(&predictor, progress)?;

@@ -25,7 +25,8 @@ pub(crate) struct Arguments {
 pub(crate) fn run(Arguments { result, output, title }: Arguments, console: &Console) -> Result<()> {
     console.progress.show("Drawing");
     let model = read_model(&result)?;
-    let (network, record) = (read_network(&result, &model)?, read_record(&result));
+    let network = read_network(&result, &model)?;
+    let record = read_record(&result);
     let fitted = record
         .get("input")
         .and_then(|input| input["file"].as_str())

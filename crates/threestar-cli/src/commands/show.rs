@@ -40,7 +40,8 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
     let model = &read_model(&arguments.result)?;
-    let (views, top) = (Views::new(model), arguments.top.unwrap_or(10));
+    let views = Views::new(model);
+    let top = arguments.top.unwrap_or(10);
     if let Some(name) = &arguments.community {
         let view = views.communities(top, top).nth(views.find_community(name)?);
         console.result(&json!(view), || view.iter().flat_map(model_text::community).collect())
@@ -58,7 +59,8 @@ pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
         let bridges = views.bridges_of(arguments.node_type.as_deref(), top)?;
         console.result(&json!({ "bridges": bridges }), || model_text::bridges(model, &bridges))
     } else {
-        let (nodes, edges) = (model.node_count(), model.edge_count());
+        let nodes = model.node_count();
+        let edges = model.edge_count();
         let communities =
             Vec::from_iter(views.headings().take(arguments.top.unwrap_or(usize::MAX)));
         let json = json!({ "kind": model.kind, "k": model.k(), "nodes": nodes, "edges": edges, "communities": communities });

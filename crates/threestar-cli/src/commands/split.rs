@@ -37,14 +37,17 @@ pub(crate) fn run(
 ) -> Result<()> {
     let progress = &console.progress;
     progress.stage(Stage::Read);
-    let (old, record) = (read_model(&result)?, read_record(&result));
+    let old = read_model(&result)?;
+    let record = read_record(&result);
     let community = Views::new(&old).find_community(&community)?;
-    let (network, folder) = (require_network(&result, &old)?, ResultFolder::prepare(&output)?);
+    let network = require_network(&result, &old)?;
+    let folder = ResultFolder::prepare(&output)?;
     let model = old.split(community, k, &network, progress)?;
     let origin = Origin { network: Some(&network), record };
     let summary = folder.write(&model, origin, &progress.seconds(), progress)?;
     console.result(&summary, || {
-        let (views, parts) = (Views::new(&model), model.k() - old.k() + 1);
+        let views = Views::new(&model);
+        let parts = model.k() - old.k() + 1;
         let mut lines = vec![format!(
             "Community {community} has {parts} parts. The other communities keep their numbers."
         )];

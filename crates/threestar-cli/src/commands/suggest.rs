@@ -55,7 +55,8 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
     let predictor = open(&arguments.result, console)?;
-    let (model, node_type) = (predictor.model(), arguments.node_type.as_deref());
+    let model = predictor.model();
+    let node_type = arguments.node_type.as_deref();
     let side = node_type.map_or(Ok(0), |name| Directory::new(model).side(name))?;
     let mut wish = Wish {
         top: arguments.top as usize,

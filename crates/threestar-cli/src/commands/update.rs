@@ -29,8 +29,10 @@ pub(crate) struct Arguments {
 pub(crate) fn run(Arguments { result, output, edges }: Arguments, console: &Console) -> Result<()> {
     let progress = &console.progress;
     progress.stage(Stage::Read);
-    let (old, mut record) = (read_model(&result)?, read_record(&result));
-    let (network, folder) = (require_network(&result, &old)?, ResultFolder::prepare(&output)?);
+    let old = read_model(&result)?;
+    let mut record = read_record(&result);
+    let network = require_network(&result, &old)?;
+    let folder = ResultFolder::prepare(&output)?;
     let edges = edges.read_more((&old, &record), progress)?;
     console.advise(&reading_line(&edges));
     let (model, network) = old.update(&network, &edges.network, progress)?;

@@ -35,7 +35,8 @@ pub(super) fn write(
     let mut file = SerializedFileWriter::new(out, schema.into(), properties.into())?;
     for piece in sheet.pieces() {
         observer.proceed().map_err(io::Error::other)?;
-        let (mut group, mut piece) = (file.next_row_group()?, piece.into_iter());
+        let mut group = file.next_row_group()?;
+        let mut piece = piece.into_iter();
         while let Some((column, values)) = group.next_column()?.zip(piece.next()) {
             match values {
                 Values::Text { codes, texts, .. } => {

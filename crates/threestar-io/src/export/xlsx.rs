@@ -17,7 +17,8 @@ pub(super) fn write(
 ) -> io::Result<()> {
     let mut book = Workbook::new();
     for (name, table) in ResultTable::ALL {
-        let (sheet, mut rows) = (table.of(model), 0);
+        let sheet = table.of(model);
+        let mut rows = 0;
         let mut page = add_page(&mut book, name, &sheet).map_err(io::Error::other)?;
         for piece in sheet.pieces() {
             for index in 0..piece[0].rows() {

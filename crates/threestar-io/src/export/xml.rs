@@ -78,7 +78,8 @@ fn write_edges(
 ) -> io::Result<()> {
     let ids: Vec<String> =
         (0..model.node_count()).map(|node| Escaped(&unique_id(model, node)).to_string()).collect();
-    let (adjacency, mut ends) = (network.adjacency(), Vec::new());
+    let adjacency = network.adjacency();
+    let mut ends = Vec::new();
     let sources =
         if model.schema().has_triples() { model.nodes_of(2).start } else { model.node_count() };
     for node in 0..sources {

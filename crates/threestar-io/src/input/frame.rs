@@ -78,9 +78,10 @@ impl Frame {
         weights: Option<&[f64]>,
         nodes: &[IdColumn],
     ) -> Result<NetworkBuilder> {
-        let (path, mut own) =
-            (Path::new(NAME), builders(self.kind(), self.options.tidying).swap_remove(0));
-        let (builder, mut digits) = (&mut own, [itoa::Buffer::new(); 3]);
+        let path = Path::new(NAME);
+        let mut own = builders(self.kind(), self.options.tidying).swap_remove(0);
+        let builder = &mut own;
+        let mut digits = [itoa::Buffer::new(); 3];
         if let (Some(_), [user, tags, resource]) = (&self.layout.tag_separator, ends) {
             for row in 0..ends
                 .iter()
@@ -100,9 +101,9 @@ impl Frame {
             builder.add_columns(ends, weights).map_err(|error| Error::in_file(path, error))?;
         }
         for (column, side) in nodes.iter().zip(0..self.kind().types().len()) {
-            (0..column.rows()).for_each(|row| {
+            for row in 0..column.rows() {
                 builder.add_node(side, column.get(row, &mut digits[0]).unwrap_or_default());
-            });
+            }
         }
         Ok(own)
     }

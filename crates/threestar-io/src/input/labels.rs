@@ -65,7 +65,8 @@ fn read(
     EdgeList { network, reading }: &mut EdgeList,
     observer: &dyn Observer,
 ) -> Result<()> {
-    let (path, types) = (file.path.as_path(), network.kind().types());
+    let path = file.path.as_path();
+    let types = network.kind().types();
     let side = match &file.node_type {
         Some(name) => types.iter().position(|own| own == name),
         None => (types.len() == 1).then_some(0),
@@ -98,7 +99,9 @@ fn read(
         let mut folded: Vec<_> =
             names.iter().map(|(id, name)| (fold_tag(id), name.clone())).collect();
         folded.sort();
-        folded.into_iter().for_each(|(id, name)| _ = names.entry(id).or_insert(name));
+        for (id, name) in folded {
+            _ = names.entry(id).or_insert(name);
+        }
     }
     network.set_labels(side, |id| {
         names.get(id).or_else(|| is_tag.then(|| names.get(&fold_tag(id)))?).map(String::as_str)
@@ -115,7 +118,8 @@ fn by_id(text: Text) -> Result<Names> {
     let is_header = |cells: &[String]| header::label_column(cells).is_some();
     let mut table = Table::new(text, None, &is_header)?;
     let first = table.first_row()?;
-    let (named, width) = (header::label_column(&first.cells), first.cells.len());
+    let named = header::label_column(&first.cells);
+    let width = first.cells.len();
     if named.is_some() || header::names_ids(&first.cells[0]) {
         table.text.skip_to(table.sample[0].lines.end)?;
     }
@@ -138,7 +142,8 @@ fn by_id(text: Text) -> Result<Names> {
 
 /// A vocabulary has no header, and may go on past the last word in use.
 fn by_line(mut text: Text, ids: &Ids, is_vocabulary: bool) -> Result<Names> {
-    let (mut names, mut last) = (Names::new(), 0);
+    let mut names = Names::new();
+    let mut last = 0;
     text.for_each_line(|name, line| {
         if !name.is_empty() {
             names.insert(line.to_string(), name.to_owned());

@@ -18,7 +18,8 @@ impl ReadOptions {
                 "the edges must be of the model's kind".into(),
             ));
         }
-        let (mut options, input) = (self.clone(), record.get("input").unwrap_or(&Value::Null));
+        let mut options = self.clone();
+        let input = record.get("input").unwrap_or(&Value::Null);
         options.kind = Some(model.kind);
         options.tidying.exact_tags |= input["tidying"]["exact_tags"] == true;
         options.tag_separator =

@@ -109,7 +109,8 @@ impl ParquetFile {
     }
 
     fn read(&self, parts: &mut [NetworkBuilder], observer: &dyn Observer) -> Result<()> {
-        let (next, groups) = (AtomicUsize::new(0), self.first_rows.len());
+        let next = AtomicUsize::new(0);
+        let groups = self.first_rows.len();
         let work = |builder: &mut NetworkBuilder| {
             let mut group = 0;
             let outcome = self.place.with_reader(|reader| {
@@ -138,7 +139,8 @@ impl ParquetFile {
         builder: &mut NetworkBuilder,
         observer: &dyn Observer,
     ) -> Result<()> {
-        let (path, layout) = (self.place.path.as_path(), &self.layout);
+        let path = self.place.path.as_path();
+        let layout = &self.layout;
         let open = |&column: &usize| {
             let description = group.metadata().column(column).column_descr_ptr();
             let reader = group.get_column_reader(column).map_err(|cause| damaged(path, cause))?;
@@ -147,7 +149,8 @@ impl ParquetFile {
         };
         let mut columns: Vec<Cells> =
             layout.ends.iter().chain(&layout.weight).map(open).collect::<Result<_>>()?;
-        let (rows, mut done) = (group.metadata().num_rows().max(0) as usize, 0);
+        let rows = group.metadata().num_rows().max(0) as usize;
+        let mut done = 0;
         while done < rows {
             observer.proceed()?;
             let count = BATCH.min(rows - done);
@@ -169,7 +172,8 @@ impl ParquetFile {
             }
             let (ends, weights) = columns.split_at(layout.ends.len());
             let mut add = |row: usize| {
-                let (mut ids, mut digits) = ([""; 3], [itoa::Buffer::new(); 3]);
+                let mut ids = [""; 3];
+                let mut digits = [itoa::Buffer::new(); 3];
                 for ((id, column), digits) in ids.iter_mut().zip(ends).zip(&mut digits) {
                     *id = column.id(row, digits)?;
                 }
@@ -225,7 +229,8 @@ impl Cells {
 
     /// Reads `count` more rows, and returns the first that has no value.
     fn read(&mut self, count: usize) -> parquet::errors::Result<Option<usize>> {
-        let (mut levels, description) = (Vec::new(), &*self.description);
+        let mut levels = Vec::new();
+        let description = &*self.description;
         let is_unsigned = description.sort_order() == SortOrder::UNSIGNED;
         let big_endian = |bytes: &[u8]| {
             let sign = if bytes.first().is_some_and(|first| *first >= 0x80) { -1 } else { 0 };

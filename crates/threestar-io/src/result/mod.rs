@@ -83,7 +83,8 @@ impl ResultFolder {
         observer: &dyn Observer,
     ) -> Result<Value> {
         observer.stage(Stage::Write);
-        let (start, origin) = (Instant::now(), origin.into());
+        let start = Instant::now();
+        let origin = origin.into();
         let writers: [Writer; 7] = [
             &|path| ResultTable::Memberships.of(model).save(path),
             &|path| ResultTable::Nodes.of(model).save(path),

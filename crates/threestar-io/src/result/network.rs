@@ -35,7 +35,9 @@ fn arrays(adjacency: Adjacency<'_>) -> Arrays<'_> {
     arrays.add_offsets("offsets", adjacency.offsets.iter().copied());
     arrays.add_slice("columns", adjacency.columns);
     arrays.add_slice("thirds", adjacency.thirds);
-    adjacency.weights.into_iter().for_each(|weights| arrays.add_slice("weights", weights));
+    if let Some(weights) = adjacency.weights {
+        arrays.add_slice("weights", weights);
+    }
     arrays
 }
 

@@ -53,7 +53,8 @@ fn memberships(model: &Model) -> Sheet<'_> {
         ("label", Text),
     ];
     let sheet = Sheet::new(&columns, model.node_count(), |node, emit| {
-        let ((node_type, id), label) = (model.name(node), model.label(node));
+        let (node_type, id) = model.name(node);
+        let label = model.label(node);
         let id = Cell::Node(node, id);
         if model.shares.row(node).is_empty() {
             emit(row![node_type, id, Cell::Empty, Cell::Empty, false, label]);
@@ -80,7 +81,8 @@ fn nodes(model: &Model) -> Sheet<'_> {
     ];
     let first_resource = model.nodes_of(model.ids.len() - 1).start;
     let sheet = Sheet::new(&columns, model.node_count(), move |node, emit| {
-        let ((node_type, id), main) = (model.name(node), model.shares.row(node).first());
+        let (node_type, id) = model.name(node);
+        let main = model.shares.row(node).first();
         let test = model.purity.as_ref().zip(node.checked_sub(first_resource));
         emit(row![
             node_type,
@@ -113,8 +115,9 @@ fn communities(model: &Model) -> Sheet<'_> {
         ("pure_resources", Whole),
         ("stability", Fraction),
     ];
-    let (branches, labels, pure) =
-        (model.hierarchy.branches(), model.community_labels(), model.pure_resources());
+    let branches = model.hierarchy.branches();
+    let labels = model.community_labels();
+    let pure = model.pure_resources();
     let sheet = Sheet::new(&columns, model.k(), move |number, emit| {
         let own = model.communities[number];
         emit(row![
@@ -149,7 +152,9 @@ fn hierarchy(model: &Model) -> Sheet<'_> {
     let mut masses: Vec<f64> = model.communities.iter().map(|community| community.mass).collect();
     masses.resize(branches.len(), 0.0);
     for (number, branch) in branches.iter().enumerate() {
-        branch.parent.inspect(|&parent| masses[parent] += masses[number]);
+        if let Some(parent) = branch.parent {
+            masses[parent] += masses[number];
+        }
     }
     Sheet::new(&columns, branches.len(), move |number, emit| {
         let branch = branches[number];

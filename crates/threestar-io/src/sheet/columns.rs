@@ -61,10 +61,9 @@ impl Sheet<'_> {
         let mut values: Vec<Values> = self.columns().map(empty).collect();
         for group in groups {
             (self.fill)(group, &mut |row| {
-                values
-                    .iter_mut()
-                    .zip(&self.columns)
-                    .for_each(|(values, column)| values.push(row[column.0]));
+                for (values, column) in values.iter_mut().zip(&self.columns) {
+                    values.push(row[column.0]);
+                }
             });
         }
         values

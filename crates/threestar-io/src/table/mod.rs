@@ -80,7 +80,8 @@ impl<'a> Table<'a> {
         mut delimiter: Option<Delimiter>,
         is_header: &dyn Fn(&[String]) -> bool,
     ) -> Result<Self> {
-        let (mut comments, mut comment_count) = (Vec::new(), 0);
+        let mut comments = Vec::new();
+        let mut comment_count = 0;
         loop {
             let line = text.peek_line()?;
             if let Some(declared) = Delimiter::declared_by(line) {
@@ -131,7 +132,8 @@ impl<'a> Table<'a> {
         parts: &mut [T],
         visit: impl Fn(&mut T, &Row) -> std::result::Result<bool, Complaint> + Sync,
     ) -> Result<usize> {
-        let (delimiter, path) = (self.delimiter, self.text.path().to_owned());
+        let delimiter = self.delimiter;
+        let path = self.text.path().to_owned();
         self.text.read_in_parallel(
             &|text| quotes::whole_rows(text, delimiter),
             parts,
@@ -155,7 +157,9 @@ fn sample(head: &str, first_line: usize, delimiter: Delimiter, most: usize) -> V
         .map_or(head, |line| &head[..line.as_ptr() as usize - head.as_ptr() as usize]);
     let block = |text: &str| Block { text: text.to_owned(), first_line };
     let block = regularise(block(text), delimiter).unwrap_or_else(|_| block(text));
-    let (mut rows, mut line, mut counted) = (Vec::new(), first_line, 0);
+    let mut rows = Vec::new();
+    let mut line = first_line;
+    let mut counted = 0;
     let _ = scan(&block, delimiter, |row| {
         let own = block.text[row.bytes.clone()].trim_start_matches('\n');
         line += line_breaks(&block.text[counted..row.bytes.end - own.len()]);
@@ -222,7 +226,9 @@ fn scan<B>(
         .delimiter(delimiter.byte())
         .buffer_capacity(block.text.len().clamp(4, 1 << 16))
         .from_reader(block.text.as_bytes());
-    let (mut record, mut spare, mut start) = (StringRecord::new(), Vec::new(), 0);
+    let mut record = StringRecord::new();
+    let mut spare = Vec::new();
+    let mut start = 0;
     let keep_empty = delimiter != Delimiter::Whitespace;
     while reader.read_record(&mut record).expect("text in memory, split at ASCII, stays text") {
         let end = reader.position().byte() as usize;

@@ -76,7 +76,9 @@ pub(super) fn whole_rows(text: &str, delimiter: Delimiter) -> usize {
     if delimiter == Delimiter::Colons {
         return whole_lines(text);
     }
-    let (lines, mut rows, mut free_from) = (&text[..whole_lines(text)], 0, 0);
+    let lines = &text[..whole_lines(text)];
+    let mut rows = 0;
+    let mut free_from = 0;
     let mut openings = openings(lines.as_bytes(), delimiter);
     loop {
         let opening = openings.next();
@@ -97,7 +99,8 @@ pub(super) fn whole_rows(text: &str, delimiter: Delimiter) -> usize {
 /// Rewrites whole rows so that a CSV parser, followed by trimming, gives their cells. Fails with
 /// the place of a quote that is left open, in a table that should have none.
 pub(super) fn regularise(text: &str, delimiter: Delimiter) -> Result<Option<String>, usize> {
-    let (mut regular, mut copied) = (String::new(), 0);
+    let mut regular = String::new();
+    let mut copied = 0;
     for Opening { padding, role } in openings(text.as_bytes(), delimiter) {
         let filler = match role {
             Role::Encloses(_) if padding.is_empty() => continue,

@@ -65,14 +65,16 @@ pub(crate) fn compare(found: Observed, expected: Observed) -> Result<()> {
 pub(super) fn network(kind: Kind, nodes: usize, seed: u64) -> Network {
     let key = Key::new(seed, "network");
     let mut builder = NetworkBuilder::new(kind);
-    (0..nodes).for_each(|node| _ = builder.add_node(0, &node.to_string()));
+    for node in 0..nodes {
+        _ = builder.add_node(0, &node.to_string());
+    }
     for edge in 0..4 * nodes {
         let draw = key.child(edge);
         let id = |end: usize| {
             if edge == 0 { end } else { (draw.uniform(end).powi(3) * nodes as f64) as usize }
         };
-        let ([first, second, third], weight) =
-            ([0, 1, 2].map(|end| id(end).to_string()), 0.5 + draw.uniform(3));
+        let [first, second, third] = [0, 1, 2].map(|end| id(end).to_string());
+        let weight = 0.5 + draw.uniform(3);
         let added = match kind.schema().has_triples() {
             true => builder.add_triple(&first, &second, &third, weight),
             false => builder.add_edge(&first, &second, weight),
@@ -144,7 +146,9 @@ fn column<T: Copy + Into<f64>>(values: &[T]) -> Mat<f64> {
 pub(crate) fn dense<Unit>(shares: &SparseRows<Unit>) -> Mat<f64> {
     let mut dense = Mat::zeros(shares.node_count(), shares.k());
     for (node, row) in shares.rows().enumerate() {
-        row.iter().for_each(|&(community, share)| dense[(node, community as usize)] = share.into());
+        for &(community, share) in row.iter() {
+            dense[(node, community as usize)] = share.into();
+        }
     }
     dense
 }
@@ -228,15 +232,13 @@ fn products<B: Backend>(backend: &B) -> Result<Observed> {
         }
         see("transpose", probed(backend, &backend.transpose(&scaled)?)?);
         see("shuffle", probed(backend, &backend.shuffle(&scaled, key(1))?)?);
-        let (rows, leaves) = (
-            Vec::from_iter((0..height as u32).rev().step_by(2)),
-            Vec::from_iter((0..width as u32).rev().step_by(3)),
-        );
+        let rows = Vec::from_iter((0..height as u32).rev().step_by(2));
+        let leaves = Vec::from_iter((0..width as u32).rev().step_by(3));
         see("select", probed(backend, &backend.select(adjacency, &rows, &leaves)?)?);
 
         let x = backend.random(width, columns, key(1))?;
-        let (mut out, diagonal) =
-            (backend.times(adjacency, &x)?, backend.random(height, 1, key(3))?);
+        let mut out = backend.times(adjacency, &x)?;
+        let diagonal = backend.random(height, 1, key(3))?;
         see("product", whole(backend, &out)?);
         backend.product(
             &scaled,
@@ -379,10 +381,9 @@ fn moves<B: Backend>(backend: &B) -> Result<Observed> {
                     "woken nodes",
                     column(&Vec::from_iter(awake.into_iter().map(AtomicBool::into_inner))),
                 );
-                movers
-                    .iter()
-                    .zip(moves)
-                    .for_each(|(&node, own)| partition.labels[node as usize] = own.to);
+                for (&node, own) in movers.iter().zip(moves) {
+                    partition.labels[node as usize] = own.to;
+                }
             }
             graph = graph.contract(&partition.labels, k)?;
             see("a contraction", column(&[graph.volumes(), graph.cuts()].concat()));

@@ -69,8 +69,12 @@ pub(crate) fn offsets(lengths: impl IntoIterator<Item = usize>) -> Vec<usize> {
 pub(crate) fn grouped(labels: &[u32], k: usize) -> (Vec<usize>, Vec<u32>) {
     let mut starts = vec![0; k + 2];
     let kept = || labels.iter().map(|&label| label as usize).zip(0..).filter(|own| own.0 < k);
-    kept().for_each(|(label, _)| starts[label + 2] += 1);
-    (2..k + 2).for_each(|label| starts[label] += starts[label - 1]);
+    for (label, _) in kept() {
+        starts[label + 2] += 1;
+    }
+    for label in 2..k + 2 {
+        starts[label] += starts[label - 1];
+    }
     let mut places = vec![0; starts[k + 1]];
     for (label, place) in kept() {
         places[starts[label + 1]] = place;

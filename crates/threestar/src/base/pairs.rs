@@ -11,14 +11,17 @@ pub(crate) fn add_up(pairs: Vec<Pair>) -> Vec<Pair> {
     let k = pairs.iter().map(|pair| pair.0.max(pair.1) as usize + 1).max().unwrap_or(0);
     let sort = |from: &[Pair], to: &mut [Pair], key: fn(&Pair) -> u32| {
         let mut lengths = vec![0; k];
-        from.iter().for_each(|pair| lengths[key(pair) as usize] += 1);
+        for pair in from.iter() {
+            lengths[key(pair) as usize] += 1;
+        }
         let mut next = offsets(lengths);
         for pair in from {
             to[next[key(pair) as usize]] = *pair;
             next[key(pair) as usize] += 1;
         }
     };
-    let (mut by_target, mut pairs) = (vec![(0, 0, 0.0); pairs.len()], pairs);
+    let mut by_target = vec![(0, 0, 0.0); pairs.len()];
+    let mut pairs = pairs;
     sort(&pairs, &mut by_target, |pair| pair.1);
     sort(&by_target, &mut pairs, |pair| pair.0);
     pairs.dedup_by(|later, earlier| {
@@ -31,7 +34,8 @@ pub(crate) fn add_up(pairs: Vec<Pair>) -> Vec<Pair> {
 
 /// The weight that each community sends, and that it receives.
 pub(crate) fn margins(pairs: &[Pair], k: usize) -> (Vec<f64>, Vec<f64>) {
-    let (mut sent, mut received) = (vec![0.0; k], vec![0.0; k]);
+    let mut sent = vec![0.0; k];
+    let mut received = vec![0.0; k];
     for &(source, target, weight) in pairs {
         sent[source as usize] += weight;
         received[target as usize] += weight;

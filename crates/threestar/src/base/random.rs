@@ -43,14 +43,17 @@ impl Key {
     pub(crate) fn fill(self, values: &mut [f32]) {
         for (index, four) in values.chunks_mut(4).enumerate() {
             let draws: [i16; 4] = bytemuck::cast(self.bits(index));
-            four.iter_mut().zip(draws).for_each(|(value, draw)| *value = f32::from(draw) / 32768.0);
+            for (value, draw) in four.iter_mut().zip(draws) {
+                *value = f32::from(draw) / 32768.0;
+            }
         }
     }
 
     /// A random permutation of the whole numbers below `count`, of which any place can be worked out alone.
     pub fn permuted(self, count: usize) -> impl Fn(usize) -> usize + Sync {
         let mask = count.next_power_of_two() as u64 - 1;
-        let (shift, rounds) = (mask.count_ones() / 2 + 1, [0, 1, 2].map(|round| self.bits(round)));
+        let shift = mask.count_ones() / 2 + 1;
+        let rounds = [0, 1, 2].map(|round| self.bits(round));
         // Each round is one-to-one below the power of two, so going on from a number that is too large ends.
         move |place| {
             let mut place = place as u64;

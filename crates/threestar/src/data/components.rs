@@ -52,7 +52,8 @@ impl DisjointSets {
     pub fn join(&self, one: usize, other: usize) {
         while self.0[one].load(Relaxed) != self.0[other].load(Relaxed) {
             let [one, other] = [one, other].map(|item| self.root(item as u32));
-            let (lower, upper) = (one.min(other), one.max(other));
+            let lower = one.min(other);
+            let upper = one.max(other);
             if lower == upper
                 || self.0[upper as usize].compare_exchange(upper, lower, Relaxed, Relaxed).is_ok()
             {

@@ -26,7 +26,8 @@ impl Partition {
 
     /// The communities of `labels` below `bound`, numbered in the order of their first nodes.
     pub(crate) fn compact(mut labels: Vec<u32>, bound: usize) -> Self {
-        let (mut numbers, mut k) = (vec![UNPLACED; bound], 0);
+        let mut numbers = vec![UNPLACED; bound];
+        let mut k = 0;
         for label in labels.iter_mut().filter(|label| **label != UNPLACED) {
             let number = &mut numbers[*label as usize];
             if *number == UNPLACED {
@@ -59,7 +60,8 @@ impl Partition {
     /// The nodes that both partitions, which place every node, have together.
     pub(crate) fn meet(&self, other: &Self) -> Self {
         let (starts, members) = grouped(&self.labels, self.k);
-        let (mut labels, mut k) = (vec![0; self.labels.len()], 0);
+        let mut labels = vec![0; self.labels.len()];
+        let mut k = 0;
         // For each community of `other`, its latest cell.
         let mut cells = vec![None; other.k];
         for ends in starts.windows(2) {
@@ -78,10 +80,9 @@ impl Partition {
     /// Each community's number of nodes.
     pub(crate) fn sizes(&self) -> Vec<u32> {
         let mut sizes = vec![0; self.k];
-        self.labels
-            .iter()
-            .filter(|&&label| label != UNPLACED)
-            .for_each(|&label| sizes[label as usize] += 1);
+        for &label in self.labels.iter().filter(|&&label| label != UNPLACED) {
+            sizes[label as usize] += 1;
+        }
         sizes
     }
 
@@ -89,7 +90,9 @@ impl Partition {
     pub(crate) fn totals(&self, amount: impl Fn(usize) -> f64) -> Vec<f64> {
         let mut totals = vec![0.0; self.k];
         for node in 0..self.labels.len() {
-            self.get(node).inspect(|&label| totals[label as usize] += amount(node));
+            if let Some(label) = self.get(node) {
+                totals[label as usize] += amount(node);
+            }
         }
         totals
     }

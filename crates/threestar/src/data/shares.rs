@@ -43,7 +43,9 @@ impl<Unit> SparseRows<Unit> {
     ) -> Self {
         const NODES_PER_TASK: usize = 4096;
         let pieces = (0..nodes).into_par_iter().step_by(NODES_PER_TASK).map(|first| {
-            let (mut lengths, mut entries, mut row) = (Vec::new(), Vec::new(), Vec::new());
+            let mut lengths = Vec::new();
+            let mut entries = Vec::new();
+            let mut row = Vec::new();
             for node in first..(first + NODES_PER_TASK).min(nodes) {
                 fill(node, &mut row);
                 row.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
@@ -135,7 +137,9 @@ impl<Unit> SparseRows<Unit> {
     /// For each community, whether it is some node's main one.
     pub(crate) fn are_main(&self) -> Vec<bool> {
         let mut is_main = vec![false; self.k];
-        self.rows().filter_map(<[_]>::first).for_each(|main| is_main[main.0 as usize] = true);
+        for main in self.rows().filter_map(<[_]>::first) {
+            is_main[main.0 as usize] = true;
+        }
         is_main
     }
 
@@ -187,8 +191,9 @@ impl<Unit> SparseRows<Unit> {
     pub fn columns(&self) -> Vec<Vec<(u32, f32)>> {
         let mut columns = vec![Vec::new(); self.k];
         for (row, node) in self.rows().zip(0..) {
-            row.iter()
-                .for_each(|&(community, weight)| columns[community as usize].push((node, weight)));
+            for &(community, weight) in row.iter() {
+                columns[community as usize].push((node, weight));
+            }
         }
         columns
     }
@@ -271,7 +276,9 @@ pub(crate) fn normalise(row: &mut Vec<(u32, f32)>, least: f32) {
     let least = (least * sum(row)).min(row.iter().map(|entry| entry.1).fold(0.0, f32::max));
     row.retain(|entry| entry.1 >= least && entry.1 > 0.0);
     let kept = sum(row);
-    row.iter_mut().for_each(|entry| entry.1 /= kept);
+    for entry in row.iter_mut() {
+        entry.1 /= kept;
+    }
 }
 
 /// Numbers from 0 for those that are kept.

@@ -64,7 +64,8 @@ impl PowerLaw {
     fn quantile(self, fraction: f64) -> f64 {
         // At a power of 0 the formula has only a limit.
         let power = Some(1.0 - self.exponent).filter(|power| power.abs() > 1e-6).unwrap_or(1e-6);
-        let (least, most) = (self.least.powf(power), self.most.powf(power));
+        let least = self.least.powf(power);
+        let most = self.most.powf(power);
         (least + fraction * (most - least)).powf(1.0 / power)
     }
 
@@ -129,7 +130,8 @@ impl Lfr {
         observer.proceed()?;
 
         let mut builder = NetworkBuilder::new(Kind::Graph);
-        let (mut source, mut target) = (itoa::Buffer::new(), itoa::Buffer::new());
+        let mut source = itoa::Buffer::new();
+        let mut target = itoa::Buffer::new();
         for node in 0..self.nodes {
             builder.add_node(0, source.format(node));
         }
@@ -193,7 +195,8 @@ impl Lfr {
             law(1.0).mean() <= self.degree + 1e-6,
             "the degree is too low for this largest degree and this exponent",
         )?;
-        let (mut low, mut high) = (1.0, self.max_degree as f64);
+        let mut low = 1.0;
+        let mut high = self.max_degree as f64;
         for _ in 0..40 {
             let middle = f64::midpoint(low, high);
             *(if law(middle).mean() < self.degree { &mut low } else { &mut high }) = middle;
@@ -208,7 +211,8 @@ impl Lfr {
         require(fits(seats), "no sizes within these bounds add up to the number of memberships")?;
         let law =
             PowerLaw { least: least as f64, most: (most + 1) as f64, exponent: self.size_exponent };
-        let (mut sizes, mut left) = (Vec::new(), seats);
+        let mut sizes = Vec::new();
+        let mut left = seats;
         while left > 0 {
             let drawn = (law.quantile(random.random()) as usize).clamp(least, most);
             let possible = (least..=most.min(left)).filter(|size| fits(left - size));
@@ -235,8 +239,10 @@ fn seat(
 ) -> (Vec<Vec<u32>>, Vec<Vec<u32>>) {
     memberships.shuffle(random);
     memberships.sort_by_key(|membership| Reverse(membership.1));
-    let (mut homes, mut stubs) = (vec![Vec::new(); nodes], vec![Vec::new(); sizes.len()]);
-    let (mut seats, mut closed) = (Vec::new(), (0u32..).zip(sizes).peekable());
+    let mut homes = vec![Vec::new(); nodes];
+    let mut stubs = vec![Vec::new(); sizes.len()];
+    let mut seats = Vec::new();
+    let mut closed = (0u32..).zip(sizes).peekable();
     for (node, degree) in memberships {
         while let Some((community, &size)) =
             closed.next_if(|next| *next.1 > degree || seats.is_empty())

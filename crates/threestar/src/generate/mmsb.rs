@@ -86,7 +86,8 @@ impl Mmsb {
         }
 
         let mut builder = self.population().builder(self.kind);
-        let (mut source, mut target) = (itoa::Buffer::new(), itoa::Buffer::new());
+        let mut source = itoa::Buffer::new();
+        let mut target = itoa::Buffer::new();
         for (from, to) in edges {
             builder.add_edge(source.format(from), target.format(to), 1.0)?;
         }
@@ -127,7 +128,8 @@ impl Mmsb {
     /// Edges as ids, with an undirected edge's lower end first.
     fn draw_edges(&self, truth: &Shares, observer: &dyn Observer) -> Result<Vec<(u32, u32)>> {
         const EDGES_PER_TASK: usize = 1 << 16;
-        let (population, columns) = (self.population(), truth.columns());
+        let population = self.population();
+        let columns = truth.columns();
         let ends = |nodes: std::ops::Range<u32>| -> Result<Vec<Urn>> {
             columns.par_iter().map(|column| population.urn(column, nodes.clone())).collect()
         };
@@ -135,14 +137,16 @@ impl Mmsb {
         let right = (self.has_sides())
             .then(|| ends(self.nodes as u32..truth.node_count() as u32))
             .transpose()?;
-        let (targets, community) = (right.as_ref().unwrap_or(&sources), alias(truth.totals())?);
+        let targets = right.as_ref().unwrap_or(&sources);
+        let community = alias(truth.totals())?;
 
         let count = self.edge_count() as usize;
         let tasks =
             (0..count).into_par_iter().step_by(EDGES_PER_TASK).filter(|_| !observer.cancelled());
         let edges = tasks.flat_map_iter(|first| {
-            let (mut random, sources, community) =
-                (population.random("edges", first), &sources, &community);
+            let mut random = population.random("edges", first);
+            let sources = &sources;
+            let community = &community;
             (first..count.min(first + EDGES_PER_TASK)).map(move |_| {
                 let from = community.sample(&mut random);
                 let to = if random.random_bool(self.noise) {

@@ -108,8 +108,8 @@ impl Mmsf {
         )?;
 
         let truth = population.shares(observer)?;
-        let (first_tag, first_resource) =
-            (self.nodes[0] as u32, (self.nodes[0] + self.nodes[1]) as u32);
+        let first_tag = self.nodes[0] as u32;
+        let first_resource = (self.nodes[0] + self.nodes[1]) as u32;
         let users = Factor::new(&population, &truth, 0..first_tag, [self.p, across[0]])?;
         let tags =
             Factor::new(&population, &truth, first_tag..first_resource, [self.p, across[1]])?;
@@ -145,8 +145,8 @@ impl Mmsf {
     /// often as it should appear, and thinning them leaves exactly that probability.
     fn draw(&self, users: &Factor, tags: &Factor, resource: u32) -> Vec<(u32, u32)> {
         let population = users.population;
-        let (mut random, activity) =
-            (population.random("triples", resource as usize), population.activity(resource));
+        let mut random = population.random("triples", resource as usize);
+        let activity = population.activity(resource);
         let likeliest =
             (self.p * self.p * users.largest_activity * tags.largest_activity * activity)
                 .min(LIKELIEST);
@@ -221,7 +221,8 @@ impl<'a> Factor<'a> {
     }
 
     fn entry(&self, id: u32, community: u32) -> f64 {
-        let ([p, q], node) = (self.rates, self.first + id);
+        let [p, q] = self.rates;
+        let node = self.first + id;
         let share = self
             .truth
             .row(node as usize)

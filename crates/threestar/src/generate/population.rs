@@ -71,9 +71,12 @@ impl Population {
 
     /// A builder that has every node.
     pub fn builder(&self, kind: Kind) -> NetworkBuilder {
-        let (mut builder, mut digits) = (NetworkBuilder::new(kind), itoa::Buffer::new());
+        let mut builder = NetworkBuilder::new(kind);
+        let mut digits = itoa::Buffer::new();
         for (side, &count) in self.counts.iter().enumerate() {
-            (0..count).for_each(|id| _ = builder.add_node(side, digits.format(id)));
+            for id in 0..count {
+                _ = builder.add_node(side, digits.format(id));
+            }
         }
         builder
     }
@@ -103,7 +106,8 @@ impl Population {
         let alphas: Vec<f64> = sizes.iter().map(|size| self.alpha0 * size / total).collect();
         let gammas: Vec<_> =
             alphas.iter().filter_map(|alpha| Gamma::new(alpha + 1.0, 1.0).ok()).collect();
-        let (community, purity) = (alias(sizes)?, Key::new(self.seed, "pure"));
+        let community = alias(sizes)?;
+        let purity = Key::new(self.seed, "pure");
         let shares = Shares::from_rows(self.counts.iter().sum(), self.k, |node, row| {
             let mut random = self.random("shares", node);
             if purity.uniform(node) < self.pure
@@ -114,8 +118,8 @@ impl Population {
                 return row.push((community.sample(&mut random) as u32, 1.0));
             }
             if self.mixing == Mixing::Neighbours {
-                let (first, share) =
-                    (community.sample(&mut random), random.random_range(0.25..0.75));
+                let first = community.sample(&mut random);
+                let share = random.random_range(0.25..0.75);
                 return row
                     .extend([(first as u32, share), (((first + 1) % self.k) as u32, 1.0 - share)]);
             }

@@ -29,10 +29,9 @@ pub(super) fn hold_out<B: Backend>(
     out.sort_by_cached_key(|ends| ends.iter().fold(key, |key, &end| key.child(end)).bits(0));
     out.truncate(MOST_SCORED);
     // An undirected edge's lower end comes first, and either should be as likely to be replaced.
-    out.iter_mut()
-        .step_by(2)
-        .filter(|_| network.schema().is_undirected())
-        .for_each(|ends| ends.reverse());
+    for ends in out.iter_mut().step_by(2).filter(|_| network.schema().is_undirected()) {
+        ends.reverse();
+    }
     let decoy = |(ends, other): (&Vec<usize>, &Vec<usize>)| {
         let mut ends = ends.clone();
         ends[1] = other[1];

@@ -69,7 +69,9 @@ impl Model {
             } else {
                 moved.row(node).first().map(|main| main.0)
             };
-            main.inspect(|&main| has_members[main as usize] = true);
+            if let Some(main) = main {
+                has_members[main as usize] = true;
+            }
         }
         let stays = |node: usize| {
             resting[node]

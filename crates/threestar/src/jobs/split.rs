@@ -37,7 +37,8 @@ impl Model {
         let parts = self.parts_of(community, k, network, observer)?;
 
         observer.stage(Stage::Describe);
-        let (community, count) = (community as u32, self.k() + parts.numbers.len() - 1);
+        let community = community as u32;
+        let count = self.k() + parts.numbers.len() - 1;
         let least_shares = Vec::from_iter(
             (0..self.node_count()).map(|node| self.least_share_after(node, community, &parts)),
         );
@@ -136,7 +137,8 @@ impl Model {
     /// The least share that will make `node` a member, and whether its share in `community` can be divided.
     /// It cannot if it would then be a member of another community too, or of none of the parts.
     fn least_share_after(&self, node: usize, community: u32, parts: &Parts) -> (f32, bool) {
-        let (row, least) = (self.shares.row(node), self.least_shares[node]);
+        let row = self.shares.row(node);
+        let least = self.least_shares[node];
         let share = row.iter().find(|own| own.0 == community);
         let Some((place, share)) = parts.places[node].zip(share) else { return (least, false) };
         let outside = row.get(self.members(node).len()).map_or(0.0, |own| own.1);

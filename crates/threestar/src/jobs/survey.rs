@@ -85,7 +85,9 @@ impl Network {
     pub fn survey(&self) -> Survey {
         let nodes = self.node_count();
         let mut sizes = vec![0; nodes];
-        self.components().into_iter().for_each(|root| sizes[root as usize] += 1);
+        for root in self.components() {
+            sizes[root as usize] += 1;
+        }
         let is_returned = |node: usize, target: u32| {
             self.adjacency.row(target as usize).binary_search(&(node as u32)).is_ok()
         };
@@ -111,7 +113,8 @@ impl Network {
     }
 
     fn survey_type(&self, side: usize) -> TypeSurvey {
-        let (ids, labels) = (&self.ids()[side], &self.labels()[side]);
+        let ids = &self.ids()[side];
+        let labels = &self.labels()[side];
         let first: usize = self.ids()[..side].iter().map(|ids| ids.len()).sum();
         let degree = |index: usize| self.degree(first + index);
         let mut order: Vec<usize> = (0..ids.len()).collect();

@@ -45,7 +45,8 @@ pub(super) fn significant_pairs(
 ) -> Vec<Pair> {
     let n = truth.node_count() as f64;
     let Ok(student) = StudentsT::new(0.0, 1.0, n - 2.0) else { return Vec::new() };
-    let (found, truth) = (sums_and_spreads(found), sums_and_spreads(truth));
+    let found = sums_and_spreads(found);
+    let truth = sums_and_spreads(truth);
     let mut pairs = Vec::new();
     for (index, (overlaps, &(true_sum, true_spread))) in overlaps.iter().zip(&truth).enumerate() {
         for overlap in overlaps {

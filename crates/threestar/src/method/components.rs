@@ -15,10 +15,9 @@ pub(crate) fn visible(components: &[u32], weights: &[f32], k: usize) -> Vec<bool
 /// The sum of `amount` over each component, at its first node.
 fn totals(components: &[u32], amount: impl Fn(usize) -> f64) -> Vec<f64> {
     let mut totals = vec![0.0; components.len()];
-    components
-        .iter()
-        .enumerate()
-        .for_each(|(node, &component)| totals[component as usize] += amount(node));
+    for (node, &component) in components.iter().enumerate() {
+        totals[component as usize] += amount(node);
+    }
     totals
 }
 
@@ -81,7 +80,8 @@ pub(crate) fn claimants<B: Backend>(
 
 /// Makes a community of each component that has none, if it has a cycle. Trees turn up by chance.
 pub(crate) fn adopt<B: Backend>(counts: Counts, context: &Context<B>) -> Counts {
-    let (components, weights) = (&context.components, &context.weights);
+    let components = &context.components;
+    let weights = &context.weights;
     let joined = 1.0 - 1.0 / context.outline.kind.ends() as f64;
     let surplus = totals(components, |node| joined * f64::from(context.degrees.counts[node]) - 1.0);
     let placed = totals(components, |node| counts.row(node).len() as f64);

@@ -18,7 +18,9 @@ pub(super) fn connect<B: Backend>(
     let nodes = shares.node_count();
     let pieces = context.backend.pieces(&context.network, Some(&members))?;
     let mut sizes = vec![0u32; pieces.len()];
-    pieces.iter().for_each(|&piece| sizes[piece as usize] += 1);
+    for &piece in pieces.iter() {
+        sizes[piece as usize] += 1;
+    }
     let mut largest = vec![None::<usize>; shares.k()];
     for (piece, &size) in sizes.iter().enumerate().filter(|piece| *piece.1 > 0) {
         let best = &mut largest[members.communities[piece] as usize];
@@ -33,7 +35,8 @@ pub(super) fn connect<B: Backend>(
     }
 
     let mut rows = hashbrown::HashMap::new();
-    let (mut main, mut orphans) = (Partition::of_main(&shares), Vec::new());
+    let mut main = Partition::of_main(&shares);
+    let mut orphans = Vec::new();
     for &node in &strays {
         let span = members.span(node);
         let kept = span.clone().filter(|&membership| !is_stray(membership)).count();

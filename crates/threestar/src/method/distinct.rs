@@ -54,14 +54,16 @@ pub(crate) fn distinct(
 pub(super) fn revive(mut shares: Shares, evidence: &[f32], partition: &Partition) -> Shares {
     let mut is_revived = vec![false; partition.k];
     loop {
-        let (is_main, twins) =
-            (shares.are_main(), twins(&shares, &least_shares(&shares, evidence, None, None)));
+        let is_main = shares.are_main();
+        let twins = twins(&shares, &least_shares(&shares, evidence, None, None));
         let is_lost = |&own: &usize| !is_revived[own] && (!is_main[own] || twins[own] != own);
         let lost = Vec::from_iter((0..partition.k).filter(is_lost));
         if lost.is_empty() {
             return shares;
         }
-        lost.into_iter().for_each(|own| is_revived[own] = true);
+        for own in lost {
+            is_revived[own] = true;
+        }
         shares = Shares::from_rows(shares.node_count(), shares.k(), |node, row| {
             match partition.get(node).filter(|&label| is_revived[label as usize]) {
                 Some(label) => row.push((label, 1.0)),

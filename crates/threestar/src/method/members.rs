@@ -41,7 +41,8 @@ pub(crate) fn least_shares(
 /// The chance that a node's main community would still lead, were its so many observations drawn again.
 pub(crate) fn lead(row: &[(u32, f32)], evidence: f32) -> f64 {
     let [(_, first), (_, second), ..] = *row else { return 1.0 };
-    let (first, second) = (f64::from(first), f64::from(second));
+    let first = f64::from(first);
+    let second = f64::from(second);
     let variance = 4.0 * first * second / (first + second);
     let deviations = (first - second) * (f64::from(evidence) / variance).sqrt();
     // A logistic curve with this slope is within 0.01 of the normal distribution.

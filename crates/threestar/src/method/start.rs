@@ -43,8 +43,9 @@ pub(crate) fn choose_start<'a, B: Backend>(
 
     let ladder = Ladder::climb(context, plan.seed)?;
     let is_outdone = |probe: &&Probe<B>| {
-        let is_blurred =
-            |level: &Arc<Level>| level.stability < tuning::LEAST_FIRM && probe.is_level();
+        let is_blurred = |level: &Arc<Level>| {
+            level.stability < tuning::LEAST_FIRM && probe.has_one_scale(level.partition.k)
+        };
         probe.is_faint()
             && (!ladder.beats_chance() || ladder.offered.first().is_some_and(is_blurred))
     };

@@ -113,8 +113,9 @@ impl<B: Backend> Probe<B> {
         self.estimate.spectrum.shows_communities() && !self.links_across
     }
 
-    pub fn is_level(&self) -> bool {
-        self.estimate.spectrum.is_level(self.estimate.k)
+    /// Whether its communities are all about as strong, or about as many as the `k` that local moves found.
+    pub fn has_one_scale(&self, k: usize) -> bool {
+        self.estimate.spectrum.is_level(self.estimate.k) || 4 * k.abs_diff(self.estimate.k) <= k
     }
 
     pub fn into_evidence(self) -> (Spectrum, Option<Purity>) {

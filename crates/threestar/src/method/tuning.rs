@@ -32,7 +32,12 @@ pub const MOST_ROUNDS: usize = 8;
 pub const FILTER_DEGREE: usize = 3;
 
 /// An eigenvalue has settled when a round raises it by less than this fraction.
+/// A shuffle's gets the second figure: it creeps up for many rounds, until it would hide the faintest communities.
 pub const SETTLED_EIGENVALUE: f64 = 0.03;
+pub const SETTLED_NOISE: f64 = 0.08;
+
+/// An eigenvalue below this fraction of the threshold is not even noise yet, and may still become a community's.
+pub const EMERGING: f64 = 0.4;
 
 /// The eigenvalues of a random network end near this many times their root mean square.
 pub const BULK_EDGE: f64 = 2.5;

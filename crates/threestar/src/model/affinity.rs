@@ -24,7 +24,8 @@ impl Affinity {
             false => model.flows(0),
         };
         let (sent, received) = margins(&flows, model.k());
-        let (total, mut rows) = (sent.iter().sum::<f64>(), vec![Vec::new(); model.k()]);
+        let total = sent.iter().sum::<f64>();
+        let mut rows = vec![Vec::new(); model.k()];
         for (source, target, flow) in flows {
             let lift = flow / sent[source as usize] * (total / received[target as usize]);
             rows[source as usize].push((target, lift as f32));
@@ -58,9 +59,13 @@ impl Affinity {
         let total = self.lift(ends[0], ends[1]).max(f32::MIN_POSITIVE);
         let mut rows = ends.map(Vec::from);
         for (places, part) in self.parts(ends[0], ends[1]) {
-            (0..2).for_each(|end| rows[end][places[end]].1 -= part / total / degrees[end]);
+            for end in 0..2 {
+                rows[end][places[end]].1 -= part / total / degrees[end];
+            }
         }
-        rows.iter_mut().for_each(|row| normalise(row, 0.0));
+        for row in rows.iter_mut() {
+            normalise(row, 0.0);
+        }
         self.lift(&rows[0], &rows[1])
     }
 }

@@ -45,7 +45,7 @@ impl Model {
     }
 
     /// For each community, up to `count` of its most telling members of the type that is `side`th in
-    /// [`Kind::types`]: those with much evidence in it, and little elsewhere.
+    /// [`Kind::types`](crate::Kind::types): those with much evidence in it, and little elsewhere.
     pub fn leaders(&self, side: usize, count: usize) -> Vec<Vec<usize>> {
         let mut leaders = vec![Vec::new(); self.k()];
         for node in self.nodes_of(side) {

@@ -108,12 +108,13 @@ impl Model {
         self.shares.node_count()
     }
 
-    /// The place of `node`'s type in [`Kind::types`], and the node's place within that type.
+    /// The place of `node`'s type in [`Kind::types`](crate::Kind::types), and the node's place within that type.
     #[inline]
     pub fn locate(&self, node: usize) -> (usize, usize) {
         let (mut side, mut index) = (0, node);
         while index >= self.ids[side].len() {
-            (side, index) = (side + 1, index - self.ids[side].len());
+            index -= self.ids[side].len();
+            side += 1;
         }
         (side, index)
     }
@@ -143,12 +144,13 @@ impl Model {
             .iter()
             .zip(self.nodes_of(RESOURCE))
             .filter(|resource| *resource.0);
-        pure.filter_map(|resource| self.shares.row(resource.1).first())
-            .for_each(|main| counts[main.0 as usize] += 1);
+        for main in pure.filter_map(|resource| self.shares.row(resource.1).first()) {
+            counts[main.0 as usize] += 1;
+        }
         Some(counts)
     }
 
-    /// The numbers of the nodes of the type that is `side`th in [`Kind::types`].
+    /// The numbers of the nodes of the type that is `side`th in [`Kind::types`](crate::Kind::types).
     pub fn nodes_of(&self, side: usize) -> Range<usize> {
         let first = self.ids[..side].iter().map(Ids::len).sum();
         first..first + self.ids[side].len()
@@ -158,7 +160,7 @@ impl Model {
         (0..self.ids.len()).map(|side| self.nodes_of(side)).collect()
     }
 
-    /// The number of the node with this type (one of [`Kind::types`]) and id.
+    /// The number of the node with this type (one of [`Kind::types`](crate::Kind::types)) and id.
     /// A tag may differ in letter case and spacing.
     pub fn find(&self, node_type: &str, id: &str) -> Option<usize> {
         let directory = Directory::new(self);
@@ -176,7 +178,8 @@ impl Model {
     ///
     /// `None` if it has no community, or if the model is from the first release.
     pub fn confidence(&self, node: usize) -> Option<f64> {
-        let (votes, row) = (self.agreement.as_ref()?[node], self.shares.row(node));
+        let votes = self.agreement.as_ref()?[node];
+        let row = self.shares.row(node);
         (!row.is_empty())
             .then(|| f64::from(votes) / f64::from(UNANIMOUS) * lead(row, self.evidence[node]))
     }
@@ -194,7 +197,8 @@ impl Model {
 
     /// How evenly `node` is spread: 0 in one community, 1 in all alike. `None` if it has no shares.
     pub fn bridgeness(&self, node: usize) -> Option<f64> {
-        let (row, k) = (self.shares.row(node), self.k() as f64);
+        let row = self.shares.row(node);
+        let k = self.k() as f64;
         let squares: f64 = row.iter().map(|entry| f64::from(entry.1).powi(2)).sum();
         match row.len() {
             0 => None,

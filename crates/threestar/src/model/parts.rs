@@ -101,7 +101,8 @@ impl TryFrom<ModelParts> for Model {
 
     /// Checks that the parts agree in their sizes, and that the ids are in order.
     fn try_from(parts: ModelParts) -> Result<Self> {
-        let (nodes, k) = (parts.shares.node_count(), parts.shares.k());
+        let nodes = parts.shares.node_count();
+        let k = parts.shares.k();
         let agree = parts.ids.len() == parts.kind.types().len()
             && [
                 parts.ids.iter().map(Ids::len).sum(),

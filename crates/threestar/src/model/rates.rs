@@ -13,14 +13,16 @@ pub(super) fn rates(model: &Model, pairs: &[Vec<Pair>], weight: f64) -> Vec<Rate
     let weight = if model.schema().is_undirected() { 2.0 * weight } else { weight };
 
     // First, the weight from one node of the source to all of the target.
-    let (mut rates, mut own, mut totals) =
-        (Vec::new(), vec![vec![0.0; k]; pairs.len()], vec![0.0; k]);
+    let mut rates = Vec::new();
+    let mut own = vec![vec![0.0; k]; pairs.len()];
+    let mut totals = vec![0.0; k];
     for (side, pairs) in pairs.iter().enumerate() {
         let (sent, received) = margins(pairs, k);
         let unit = weight / sent.iter().sum::<f64>();
         totals = received.iter().map(|received| unit * received).collect();
         for &(source, target, weight) in pairs {
-            let (c, d) = (source as usize, target as usize);
+            let c = source as usize;
+            let d = target as usize;
             let rate = unit * weight / masses[side][c];
             own[side][c] += if c == d { rate } else { 0.0 };
             if weight >= f64::from(tuning::LEAST_SHARE) * sent[c].min(received[d]) {
@@ -100,7 +102,9 @@ impl Model {
             let mut wholes =
                 vec![0.0; numbers.iter().flatten().max().map_or(0, |&last| last as usize + 1)];
             for (number, mass) in numbers.iter().zip(&masses) {
-                number.inspect(|&number| wholes[number as usize] += mass);
+                if let Some(number) = *number {
+                    wholes[number as usize] += mass;
+                }
             }
             let part = |(number, mass): (&Option<u32>, f64)| {
                 number.filter(|_| mass > 0.0).map(|new| (new, mass / wholes[new as usize]))

@@ -209,16 +209,17 @@ impl<'a> Views<'a> {
         for node in 0..model.node_count() {
             let members = model.members(node);
             for (at, one) in members.iter().enumerate().take(8) {
-                members[..at].iter().for_each(|other| {
+                for other in members[..at].iter() {
                     *shared.entry((one.0.min(other.0), one.0.max(other.0))).or_default() += 1
-                });
+                }
             }
         }
         let flows =
             model.flows(0).into_iter().flat_map(|(c, d, flow)| [(c, d, flow), (d, c, flow)]);
         let overlaps = shared.keys().flat_map(|&(c, d)| [(c, d, 0.0), (d, c, 0.0)]);
         let pairs = add_up(flows.chain(overlaps).collect());
-        let (totals, mut ties) = (margins(&pairs, model.k()).0, vec![Vec::new(); model.k()]);
+        let totals = margins(&pairs, model.k()).0;
+        let mut ties = vec![Vec::new(); model.k()];
         for (c, d, flow) in pairs.into_iter().filter(|pair| pair.0 != pair.1) {
             let shared = shared.get(&(c.min(d), c.max(d))).copied().unwrap_or(0);
             ties[c as usize].push(Tie {
@@ -255,10 +256,13 @@ impl<'a> Views<'a> {
     /// # Errors
     /// If `network` is not the one that was fitted.
     pub fn explained(&self, node: usize, network: &Network, count: usize) -> Result<NodeView<'a>> {
-        let (model, mut view) = (self.model, self.node(node));
+        let model = self.model;
+        let mut view = self.node(node);
         model.require_fitted_to(network)?;
-        let (affinity, own) = (Affinity::of(model), model.shares.row(node));
-        let (mut links, mut others) = (vec![0; own.len()], vec![Vec::new(); own.len()]);
+        let affinity = Affinity::of(model);
+        let own = model.shares.row(node);
+        let mut links = vec![0; own.len()];
+        let mut others = vec![Vec::new(); own.len()];
         for entry in network.adjacency.span(node) {
             let leaf = network.adjacency.columns[entry] as usize;
             let is_target = leaf >= model.node_count() || (model.ids.len() == 2 && leaf < node);
@@ -268,9 +272,9 @@ impl<'a> Views<'a> {
             let mut odds = vec![0.0; own.len()];
             for other in ends.clone().map(|end| model.shares.row(end)) {
                 let (source, target) = if is_target { (other, own) } else { (own, other) };
-                affinity
-                    .parts(source, target)
-                    .for_each(|(places, part)| odds[places[usize::from(is_target)]] += part);
+                for (places, part) in affinity.parts(source, target) {
+                    odds[places[usize::from(is_target)]] += part;
+                }
             }
             let total: f32 = odds.iter().sum();
             if let [(place, odds)] =

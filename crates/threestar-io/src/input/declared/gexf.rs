@@ -51,17 +51,19 @@ impl Visitor for Gexf<'_> {
                 .declare(&element.require("id")?, element.get("title")?.as_deref()),
             "node" => {
                 let mut node = Node::default();
-                self.attributes[NODE].defaults(&[]).for_each(|(name, value)| node.set(name, value));
+                for (name, value) in self.attributes[NODE].defaults(&[]) {
+                    node.set(name, value);
+                }
                 node.set("label", &element.get("label")?.unwrap_or_default());
                 self.nodes.push((element.require("id")?.into_owned(), node, element.line));
             }
             "edge" if self.edge.is_some() => return Err("an edge lies within another".into()),
             "edge" => {
                 let mut end = |name| self.graph.number(&element.require(name)?).map(Some);
-                let (ends, directed) =
-                    ([end("source")?, end("target")?], element.direction("type")?);
-                let (mut edge, mut given) =
-                    (Edge { ends, weight: None, directed, line: element.line }, Vec::new());
+                let ends = [end("source")?, end("target")?];
+                let directed = element.direction("type")?;
+                let mut edge = Edge { ends, weight: None, directed, line: element.line };
+                let mut given = Vec::new();
                 if let Some(weight) = element.get("weight")? {
                     self.graph.set(&mut edge, "weight", &weight)?;
                     given.push("weight".to_owned());

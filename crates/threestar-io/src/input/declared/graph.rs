@@ -135,7 +135,9 @@ impl<'a> Graph<'a> {
         };
         if !is_current && is_wanted {
             self.weight_name = Some(name.to_owned());
-            self.links.iter_mut().for_each(|link| link.weight = 1.0);
+            for link in self.links.iter_mut() {
+                link.weight = 1.0;
+            }
             edge.weight = None;
         }
         if is_current || is_wanted {
@@ -194,7 +196,8 @@ impl<'a> Graph<'a> {
         let is_mixed = kind.schema().is_directed && (1..self.links.len()).contains(&directed);
         let sides = if kind == Kind::Bipartite { self.sides() } else { vec![0; self.nodes.len()] };
 
-        let (ids, mut builder) = (self.ids.ids(), NetworkBuilder::new(kind));
+        let ids = self.ids.ids();
+        let mut builder = NetworkBuilder::new(kind);
         let codes =
             Vec::from_iter(ids.iter().zip(&sides).map(|(id, &side)| builder.add_node(side, id)));
         for link in &self.links {
@@ -264,7 +267,9 @@ impl<'a> Graph<'a> {
                 .filter(|label| !label.is_empty())
         };
         if ids.iter().any(|id| label(id).is_some_and(|label| label != id)) {
-            (0..kind.types().len()).for_each(|side| input.network.set_labels(side, label));
+            for side in 0..kind.types().len() {
+                input.network.set_labels(side, label);
+            }
         }
         Ok(input)
     }
@@ -272,7 +277,9 @@ impl<'a> Graph<'a> {
     /// Each node's declared side. Without one, targets are on the right.
     fn sides(&self) -> Vec<usize> {
         let mut sides = vec![0; self.nodes.len()];
-        self.links.iter().for_each(|link| sides[link.ends[1] as usize] = 1);
+        for link in self.links.iter() {
+            sides[link.ends[1] as usize] = 1;
+        }
         let declared = self.nodes.iter().map(|node| node.as_ref().and_then(|node| node.0.side));
         declared.zip(sides).map(|(declared, role)| declared.unwrap_or(role)).collect()
     }

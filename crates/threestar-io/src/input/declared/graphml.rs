@@ -59,10 +59,13 @@ impl Visitor for GraphMl<'_> {
         });
         let open = match element.name {
             "key" => {
-                let (id, name) = (element.require("id")?, element.get("attr.name")?);
+                let id = element.require("id")?;
+                let name = element.get("attr.name")?;
                 let domain = element.get("for")?.unwrap_or("all".into());
                 self.key_is_for = ["node", "edge"].map(|one| domain == one || domain == "all");
-                self.last_keys().for_each(|keys| keys.declare(&id, name.as_deref()));
+                for keys in self.last_keys() {
+                    keys.declare(&id, name.as_deref());
+                }
                 Open::Other
             }
             "graph" => {
@@ -76,15 +79,15 @@ impl Visitor for GraphMl<'_> {
             }
             "node" => {
                 let mut node = Node::default();
-                self.keys[NODE].defaults(&[]).for_each(|(name, value)| node.set(name, value));
+                for (name, value) in self.keys[NODE].defaults(&[]) {
+                    node.set(name, value);
+                }
                 Open::Node { id: element.require("id")?.into_owned(), node, line: element.line }
             }
             "edge" => {
                 let mut end = |name| self.graph.number(&element.require(name)?).map(Some);
-                let (ends, directed) = (
-                    [end("source")?, end("target")?],
-                    element.direction("directed")?.or(inherited),
-                );
+                let ends = [end("source")?, end("target")?];
+                let directed = element.direction("directed")?.or(inherited);
                 Open::Edge {
                     edge: Edge { ends, weight: None, directed, line: element.line },
                     given: Vec::new(),

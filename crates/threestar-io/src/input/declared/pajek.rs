@@ -137,8 +137,8 @@ impl Pajek<'_> {
                 })
             }
             Section::Matrix(first) => {
-                let (columns, [mut one, mut other]) =
-                    (self.shape().1.max(1), [itoa::Buffer::new(); 2]);
+                let columns = self.shape().1.max(1);
+                let [mut one, mut other] = [itoa::Buffer::new(); 2];
                 for (cell, word) in (first..).zip(words) {
                     self.section = Section::Matrix(cell + 1);
                     let value = weight(Some(word))?;
@@ -162,10 +162,8 @@ impl Pajek<'_> {
         directed: bool,
         line: usize,
     ) -> Result<(), Complaint> {
-        let (ends, weight) = (
-            [Some(self.graph.number(source)?), Some(self.graph.number(target)?)],
-            value.filter(|_| self.graph.wants_weights()),
-        );
+        let ends = [Some(self.graph.number(source)?), Some(self.graph.number(target)?)];
+        let weight = value.filter(|_| self.graph.wants_weights());
         if weight.is_some() && self.graph.weight_name.is_none() {
             self.graph.weight_name = Some("the values".into());
         }

@@ -127,7 +127,9 @@ pub(super) fn walk(text: &mut Text, visitor: &mut impl Visitor) -> crate::Result
         Reader::from_reader(Feed { text, offered: 0, taken: 0, since_event: 0, fault: None });
     reader.config_mut().expand_empty_elements = true;
     // Where each open element's text starts in `content`.
-    let (mut buffer, mut content, mut starts) = (Vec::new(), String::new(), Vec::new());
+    let mut buffer = Vec::new();
+    let mut content = String::new();
+    let mut starts = Vec::new();
     loop {
         buffer.clear();
         let line = reader.get_mut().start_event();

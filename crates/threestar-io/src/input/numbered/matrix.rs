@@ -22,7 +22,8 @@ struct Matrix {
 
 pub(in crate::input) fn matrix_market(mut text: Text, options: &ReadOptions) -> Result<EdgeList> {
     while text.peek_line()?.trim().is_empty() && text.next_line()?.is_some() {}
-    let (banner_line, banner) = (text.line(), text.peek_line()?.to_lowercase());
+    let banner_line = text.line();
+    let banner = text.peek_line()?.to_lowercase();
     let words: Vec<&str> = banner.trim_start_matches('%').split_whitespace().collect();
     let refuse = |cause: threestar::Message| Err(text.error(banner_line, cause));
     let (is_listed, has_values, symmetric) = match words[..] {
@@ -135,8 +136,8 @@ impl Matrix {
         let read_entry =
             |builder: &mut NetworkBuilder, line: &str| -> std::result::Result<(), Complaint> {
                 let mut words = line.split_ascii_whitespace();
-                let (row, column) =
-                    (node(words.next(), self.shape[0])?.1, node(words.next(), self.shape[1])?.1);
+                let row = node(words.next(), self.shape[0])?.1;
+                let column = node(words.next(), self.shape[1])?.1;
                 let value = if self.has_values { words.next() } else { None };
                 if words.next().is_some() {
                     return Err("too many fields for an entry of this matrix".to_owned().into());
@@ -161,7 +162,9 @@ impl Matrix {
         builder: &mut NetworkBuilder,
         is_weighted: bool,
     ) -> Result<usize> {
-        let (mut row, mut column, mut count) = (1, 1, 0);
+        let mut row = 1;
+        let mut column = 1;
+        let mut count = 0;
         text.for_each_line(|line, _| {
             for word in line.split_ascii_whitespace().filter(|_| !line.starts_with('%')) {
                 let value = weight(Some(word))?;

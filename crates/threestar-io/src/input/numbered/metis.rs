@@ -35,12 +35,16 @@ pub(in crate::input) fn metis(mut text: Text, options: &ReadOptions) -> Result<E
     };
     require_few_nodes(nodes).map_err(|cause| text.error(size_line, cause))?;
     let before_neighbours = (code / 100).saturating_add((code / 10 % 10) * node_weights);
-    let (has_weights, kind) = (code % 10 == 1, options.kind.unwrap_or(Kind::Graph));
+    let has_weights = code % 10 == 1;
+    let kind = options.kind.unwrap_or(Kind::Graph);
     let is_weighted = has_weights && options.weight != WeightColumn::None;
 
-    let (mut builder, mut own, mut listed) = (NetworkBuilder::new(kind), 0, 0usize);
+    let mut builder = NetworkBuilder::new(kind);
+    let mut own = 0;
+    let mut listed = 0usize;
     // Each edge is listed at both ends, so these hashes cancel.
-    let (hasher, mut imbalance) = (foldhash::quality::FixedState::default(), 0u64);
+    let hasher = foldhash::quality::FixedState::default();
+    let mut imbalance = 0u64;
     text.for_each_line(|line, _| {
         if line.starts_with('%') || (line.is_empty() && own == nodes) {
             return Ok(());
@@ -51,7 +55,9 @@ pub(in crate::input) fn metis(mut text: Text, options: &ReadOptions) -> Result<E
         }
         let mut digits = itoa::Buffer::new();
         let id = digits.format(own);
-        (0..kind.types().len()).for_each(|side| _ = builder.add_node(side, id));
+        for side in 0..kind.types().len() {
+            _ = builder.add_node(side, id);
+        }
         let mut words = line.split_ascii_whitespace().skip(before_neighbours);
         while let Some(word) = words.next() {
             let (other, other_id) = node(Some(word), nodes).map_err(or_table)?;

@@ -55,7 +55,9 @@ pub(super) fn add_numbered_nodes(
     require_credible(counts.iter().fold(0, |sum, &count| count.saturating_add(sum)), rows)?;
     let mut digits = itoa::Buffer::new();
     for (side, &count) in counts.iter().enumerate() {
-        (1..=count).for_each(|node| _ = builder.add_node(side, digits.format(node)));
+        for node in 1..=count {
+            _ = builder.add_node(side, digits.format(node));
+        }
     }
     Ok(())
 }

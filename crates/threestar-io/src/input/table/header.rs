@@ -65,7 +65,8 @@ pub(super) fn named_ends(names: &[String]) -> Option<[usize; 2]> {
 pub(super) fn named_triple(names: &[String]) -> Option<[usize; 3]> {
     let column =
         |wanted: &[&str]| names.iter().position(|name| wanted.contains(&role(name).as_str()));
-    let (user, tag) = (column(&["user", "tagger"])?, column(&["tag", "tags", "hashtag"])?);
+    let user = column(&["user", "tagger"])?;
+    let tag = column(&["tag", "tags", "hashtag"])?;
     let other_id = || {
         (0..names.len()).find(|&other| {
             other != user && other != tag && role(&names[other]) != "id" && names_ids(&names[other])
@@ -90,7 +91,8 @@ pub(super) fn twin_stem<'a>(first: &'a str, second: &str) -> Option<&'a str> {
         ("1id", "2id"),
         ("1 id", "2 id"),
     ];
-    let (one, other) = (first.to_ascii_lowercase(), second.to_ascii_lowercase());
+    let one = first.to_ascii_lowercase();
+    let other = second.to_ascii_lowercase();
     let stem_length = |(end, other_end): (&str, &str)| {
         let stem = one.strip_suffix(end).filter(|stem| stem.contains(char::is_alphabetic))?;
         (other.strip_suffix(other_end)? == stem).then_some(stem.len())

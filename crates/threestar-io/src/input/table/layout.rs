@@ -105,7 +105,8 @@ impl Layout {
             }
             _ => Kind::Graph,
         };
-        let (header, tag_separator) = (columns.names.map(Vec::from), options.tag_separator.clone());
+        let header = columns.names.map(Vec::from);
+        let tag_separator = options.tag_separator.clone();
         Ok(Self { kind, header, ends, weight, width: columns.width, tag_separator })
     }
 
@@ -178,7 +179,8 @@ impl Layout {
 }
 
 fn unclear_kind(names: &[String], ends: &[usize]) -> Complaint {
-    let (source, target) = (quote(&names[ends[0]]), quote(&names[ends[1]]));
+    let source = quote(&names[ends[0]]);
+    let target = quote(&names[ends[1]]);
     let columns = format!("{},{}", ends[0] + 1, ends[1] + 1);
     message![
         format!("the header does not say whether {source} and {target} are the same nodes: pass "),

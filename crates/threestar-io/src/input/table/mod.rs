@@ -173,7 +173,8 @@ impl Plan {
     /// The plan for a later file of the same table, which may repeat the header or go straight on.
     fn for_later(&self, table: &Table, options: &ReadOptions) -> Result<Self> {
         let titles = top::titles(&table.sample, options).unwrap_or(0);
-        let (rows, first) = (&table.sample[titles..], &table.sample[titles].cells);
+        let rows = &table.sample[titles..];
+        let first = &table.sample[titles].cells;
         let has_names = |names: &Vec<String>| {
             self.layout.ends.iter().all(|&end| header::position(first, &names[end]).is_some())
         };

@@ -25,7 +25,8 @@ pub fn read_pairs(
         Table::new(text, options.delimiter, &|cells| super::top::is_named(cells, options))?;
     table.first_row()?;
     let Plan { layout, first_row, titles, .. } = Plan::new(&table, options)?;
-    let (first, directory) = (table.sample.swap_remove(titles), Directory::new(model));
+    let first = table.sample.swap_remove(titles);
+    let directory = Directory::new(model);
     let is_known = |(end, &column): (usize, &usize)| {
         first
             .cells
@@ -82,7 +83,9 @@ fn rows(mut table: Table, names: Vec<String>, ends: Vec<usize>) -> Result<Querie
     table.for_each_row(|row| {
         if ends.iter().all(|&end| end < row.cells.len()) && row.cells.len() <= names.len() {
             let cells = row.cells.iter().copied().chain(std::iter::repeat(""));
-            columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
+            for (column, cell) in columns.iter_mut().zip(cells) {
+                column.push(cell);
+            }
         } else if !row.is_comment() {
             let fault = if row.cells.len() > names.len() { "many" } else { "few" };
             return Err(format!(

@@ -44,7 +44,8 @@ fn asked_names(options: &ReadOptions) -> impl Iterator<Item = &str> {
 
 /// The columns of the table that `rows` start.
 pub(super) fn columns(rows: &[SampleRow], has_header: bool) -> Columns<'_> {
-    let (first, width) = (&rows[0].cells, rows[0].cells.len());
+    let first = &rows[0].cells;
+    let width = rows[0].cells.len();
     let is_filled = |column: &usize| match has_header {
         true => !first[*column].is_empty(),
         false => cells(rows, *column).any(|cell| !cell.is_empty()),
@@ -95,7 +96,8 @@ pub(super) fn titles(
         is_named(&rows[*at].cells, options) || is_likely()
     };
     if let Some(header) = (0..rows.len().min(MOST_TITLE_ROWS)).find(is_header) {
-        let (width, named) = (filled(&rows[header]).len(), is_named(&rows[header].cells, options));
+        let width = filled(&rows[header]).len();
+        let named = is_named(&rows[header].cells, options);
         let could_be_edge = |at: usize| match filled(&rows[at]).len() {
             1 => false,
             own => is_data(at, header + 1) || (own == width && !named),
@@ -123,7 +125,8 @@ pub(super) fn titles(
 
 /// What the first of `rows` is. `ends` are the columns of the ids, if it is no header.
 pub(super) fn first_row(rows: &[SampleRow], ends: &[usize]) -> FirstRow {
-    let (first, below) = (&rows[0].cells, &rows[1..]);
+    let first = &rows[0].cells;
+    let below = &rows[1..];
     let ids: Vec<&str> =
         ends.iter().filter_map(|&end| first.get(end).map(String::as_str)).collect();
     let &[source, target, ..] = &ids[..] else { return FirstRow::Edge };

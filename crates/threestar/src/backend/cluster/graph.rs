@@ -111,7 +111,9 @@ fn sum_of(parts: &[std::sync::Arc<Value>]) -> Result<CpuGraph> {
 }
 
 fn patch<T>(items: &mut [T], changes: Vec<(u32, T)>) {
-    changes.into_iter().for_each(|(at, item)| items[at as usize] = item);
+    for (at, item) in changes {
+        items[at as usize] = item;
+    }
 }
 
 /// Makes `old` equal `new`, and returns the changes.
@@ -197,7 +199,9 @@ impl Shards<'_> {
         for (own, woken) in
             cluster.ask::<(Vec<Move>, Vec<u32>)>(task::Task::Item(1), &[&outcomes])?
         {
-            woken.into_iter().for_each(|node| awake[node as usize].store(true, Ordering::Relaxed));
+            for node in woken {
+                awake[node as usize].store(true, Ordering::Relaxed);
+            }
             moves.push(own.into_iter());
         }
         Ok(nodes.iter().filter_map(|&node| moves[node as usize % cluster.shards].next()).collect())

@@ -23,13 +23,13 @@ impl Need {
     /// What `place` needs of each shard, to have the `wanted` ones of so many `rows`.
     pub fn of(place: Place, rows: usize, wanted: impl Iterator<Item = usize>) -> Vec<Self> {
         let mut is_wanted = vec![false; rows];
-        wanted.for_each(|row| is_wanted[row] = true);
+        for row in wanted {
+            is_wanted[row] = true;
+        }
         let need = |shard: usize| {
             let own = Place { shard, ..place }.rows(0..rows);
-            let (count, only) = (
-                own.len(),
-                Vec::from_iter(own.zip(0..).filter(|row| is_wanted[row.0]).map(|row| row.1)),
-            );
+            let count = own.len();
+            let only = Vec::from_iter(own.zip(0..).filter(|row| is_wanted[row.0]).map(|row| row.1));
             if shard == place.shard || 10 * only.len() >= 9 * count {
                 Self::All(count)
             } else {
@@ -76,7 +76,8 @@ pub(super) struct Task(Option<Range<usize>>);
 
 impl Task {
     pub fn run(self, Work { inputs, .. }: Work) -> Result<Arc<Value>> {
-        let (whole, need) = (&inputs[0], inputs[1].decode::<Need>()?);
+        let whole = &inputs[0];
+        let need = inputs[1].decode::<Need>()?;
         let piece = match (whole.block(), &need, self.0) {
             (_, Need::All(_), None) => return Ok(whole.clone()),
             (Ok(block), _, columns) => {

@@ -133,7 +133,9 @@ fn cut(matrix: &cpu::Sparse, place: Place) -> Result<Value> {
             pattern.columns.push(column);
             values.push(value);
         }
-        tiles.iter_mut().for_each(|(pattern, values)| pattern.offsets.push(values.len()));
+        for (pattern, values) in tiles.iter_mut() {
+            pattern.offsets.push(values.len());
+        }
     }
     let tiles = tiles.into_iter().map(|(pattern, values)| {
         Ok(cpu::Sparse::new(
@@ -158,8 +160,8 @@ pub(super) fn product(
         let [lists, needs] = [0, 1].map(|item| cluster.map(task::Task::Item(item), &[&both]));
         matrix.tiles.set(Tiles { lists: lists?, halo: cluster.halo(needs?)? }).ok();
     }
-    let (Tiles { lists, halo }, whole) =
-        (matrix.tiles.get().expect("they were just made"), cluster.shards_of(x)?);
+    let Tiles { lists, halo } = matrix.tiles.get().expect("they were just made");
+    let whole = cluster.shards_of(x)?;
     let old = Some(std::mem::replace(out, Block::new(matrix.shape.0, x.columns, Vec::new())))
         .filter(|_| factors.reads_out());
     let mut sums = {

@@ -48,7 +48,9 @@ pub(super) enum Task {
 /// A list with the (row, column, value) `cells` for each shard.
 pub(super) fn outbox(place: Place, cells: impl Iterator<Item = (u32, u32, f32)>) -> Value {
     let mut boxes = vec![Vec::new(); place.shards];
-    cells.for_each(|cell| boxes[cell.0 as usize % place.shards].push(cell));
+    for cell in cells {
+        boxes[cell.0 as usize % place.shards].push(cell);
+    }
     Value::list_of(boxes.into_iter().map(Holdable::hold))
 }
 
@@ -83,10 +85,9 @@ impl Task {
                 let signposts = Vec::from_iter((0..total).step_by(STEP).scan(0, |row, entry| {
                     Some(row_from(*row, entry)).inspect(|found| *row = *found)
                 }));
-                let (permuted, filled) = (
-                    key.permuted(total),
-                    rows.flat_map(|row| cells(row).filter(|cell| cell.2 != 0.0).zip(starts[row]..)),
-                );
+                let permuted = key.permuted(total);
+                let filled =
+                    rows.flat_map(|row| cells(row).filter(|cell| cell.2 != 0.0).zip(starts[row]..));
                 let dealt = filled.map(|((_, column, value), entry)| {
                     let entry = permuted(entry);
                     (row_from(signposts[entry / STEP], entry) as u32, column as u32, value)
@@ -103,10 +104,14 @@ fn collect(
     (height, width): (usize, usize),
     adds: bool,
 ) -> Result<cpu::Sparse> {
-    let (cells, mut lengths) = (|| boxes.iter().copied().flatten(), vec![0; height]);
-    cells().for_each(|cell| lengths[cell.0 as usize] += 1);
+    let cells = || boxes.iter().copied().flatten();
+    let mut lengths = vec![0; height];
+    for cell in cells() {
+        lengths[cell.0 as usize] += 1;
+    }
     let starts = offsets(lengths);
-    let (mut next, mut entries) = (starts.clone(), cpu::Buffer::zeroed(starts[height])?);
+    let mut next = starts.clone();
+    let mut entries = cpu::Buffer::zeroed(starts[height])?;
     for &(row, column, value) in cells() {
         entries[next[row as usize]] = cpu::packed(column, value);
         next[row as usize] += 1;

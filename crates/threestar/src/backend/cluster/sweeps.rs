@@ -71,10 +71,8 @@ impl CountRows {
 
 /// Counts for so many `nodes`, from a list of needs and the pieces that meet them. The rest have none.
 fn joined(nodes: usize, inputs: &[Arc<Value>]) -> Result<Arc<cpu::PackedCounts>> {
-    let (places, pieces) = (
-        Need::places(&Need::from_list(&inputs[0])?, nodes),
-        inputs[1..].iter().map(|piece| piece.counts()),
-    );
+    let places = Need::places(&Need::from_list(&inputs[0])?, nodes);
+    let pieces = inputs[1..].iter().map(|piece| piece.counts());
     let pieces = pieces.collect::<Result<Vec<_>>>()?;
     cpu::PackedCounts::from_rows(nodes, pieces[0].k, |node, entries| {
         let Some((source, row)) = places[node] else { return 0.0 };
@@ -103,12 +101,12 @@ pub(super) enum Task {
 impl Task {
     pub fn run(self, Work { cpu, place, inputs }: Work) -> Result<Value> {
         if let Self::Totals = self {
-            let (counts, mut totals) = (inputs[0].counts()?, Vec::new());
+            let counts = inputs[0].counts()?;
+            let mut totals = Vec::new();
             totals.resize(counts.k, 0.0);
-            counts
-                .entries
-                .iter()
-                .for_each(|&(community, count)| totals[community as usize] += f64::from(count));
+            for &(community, count) in counts.entries.iter() {
+                totals[community as usize] += f64::from(count);
+            }
             return Value::of(&totals);
         }
         let network = inputs[0].network()?;
@@ -158,7 +156,9 @@ impl Task {
 /// The sums of the shards' lists, item by item.
 fn add_lists<T: std::ops::AddAssign>(lists: impl IntoIterator<Item = Vec<T>>) -> Vec<T> {
     let add = |mut sums: Vec<T>, list: Vec<T>| {
-        sums.iter_mut().zip(list).for_each(|(sum, item)| *sum += item);
+        for (sum, item) in sums.iter_mut().zip(list) {
+            *sum += item;
+        }
         sums
     };
     lists.into_iter().reduce(add).unwrap_or_default()
@@ -191,10 +191,8 @@ impl Sweeps for Cluster<'_> {
         let blocks = scores.iter().zip(&network.outline.types).filter_map(|(block, nodes)| {
             Some(self.shards_of(block.as_ref()?).map(|shards| self.aligned(&shards, nodes.start)))
         });
-        let (blocks, task) = (
-            blocks.collect::<Result<Vec<_>>>()?,
-            Task::ReadOff(scores.iter().map(Option::is_some).collect(), rule),
-        );
+        let blocks = blocks.collect::<Result<Vec<_>>>()?;
+        let task = Task::ReadOff(scores.iter().map(Option::is_some).collect(), rule);
         let shards =
             self.map(task, &Vec::from_iter([&network.shards].into_iter().chain(&blocks)))?;
         Ok(ShardedCounts {
@@ -263,7 +261,8 @@ impl Sweeps for Cluster<'_> {
     }
 
     fn download(&self, counts: &ShardedCounts) -> Result<(Counts, Vec<f32>)> {
-        let (values, count) = (self.workers.fetch(&counts.shards)?, self.shards);
+        let values = self.workers.fetch(&counts.shards)?;
+        let count = self.shards;
         let shards = values.iter().map(|value| value.counts()).collect::<Result<Vec<_>>>()?;
         let nodes = shards.iter().map(|shard| shard.explained.len()).sum();
         let rows = Counts::from_rows(nodes, counts.k, |node, row| {

@@ -35,12 +35,11 @@ impl Task {
             return Value::of(&cpu.singular_values(inputs[0].block()?, cores.view())?);
         }
         let network = inputs[0].network()?;
-        let (types, pattern) = (&network.outline.types, &network.adjacency.pattern);
-        let (first, resources) = (
-            types[RESOURCE].start,
-            Vec::from_iter(
-                place.rows(types[RESOURCE].clone()).map(|node| node - types[RESOURCE].start),
-            ),
+        let types = &network.outline.types;
+        let pattern = &network.adjacency.pattern;
+        let first = types[RESOURCE].start;
+        let resources = Vec::from_iter(
+            place.rows(types[RESOURCE].clone()).map(|node| node - types[RESOURCE].start),
         );
         let pairs = |node: usize| pattern.row(node).chunk_by(|a, b| a == b).map(<[u32]>::len);
         match self {
@@ -86,8 +85,8 @@ impl Task {
             }
             Self::Cores => {
                 let (users, tags) = inputs[3..].split_at(place.shards + 1);
-                let (users, tags) =
-                    (basis(users, types[USER].len())?, basis(tags, types[TAG].len())?);
+                let users = basis(users, types[USER].len())?;
+                let tags = basis(tags, types[TAG].len())?;
                 let triples = |row: usize| {
                     network
                         .triples(resources[row])
@@ -105,10 +104,8 @@ impl Task {
 
 /// Finds the rows of a block, from a list of needs and the pieces that meet them.
 fn basis<'a>(inputs: &'a [Arc<Value>], rows: usize) -> Result<impl Fn(usize) -> &'a [f32] + Sync> {
-    let (places, pieces) = (
-        Need::places(&Need::from_list(&inputs[0])?, rows),
-        inputs[1..].iter().map(|piece| piece.block()),
-    );
+    let places = Need::places(&Need::from_list(&inputs[0])?, rows);
+    let pieces = inputs[1..].iter().map(|piece| piece.block());
     let pieces = pieces.collect::<Result<Vec<_>>>()?;
     Ok(move |row: usize| {
         let (source, row) = places[row].expect("the row was asked for");
@@ -140,7 +137,8 @@ impl Triples for Cluster<'_> {
             self.shards_of(block)
                 .map(|shards| self.aligned(&shards, network.outline.types[RESOURCE].start))
         };
-        let (coefficients, weights) = (aligned(coefficients)?, aligned(weights)?);
+        let coefficients = aligned(coefficients)?;
+        let weights = aligned(weights)?;
         let needs = self.map(Task::Needs, &[&network.shards, &weights])?;
         let [of_users, of_tags] =
             [0, 1].map(|item| self.halo(self.map(task::Task::Item(item), &[&needs])?));

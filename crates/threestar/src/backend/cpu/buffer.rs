@@ -33,7 +33,8 @@ struct Line([u8; 64]);
 impl<T: Pod> Buffer<T> {
     pub fn zeroed(length: usize) -> Result<Self> {
         let bytes = length.saturating_mul(size_of::<T>());
-        let (mut lines, mut pages) = (Vec::new(), None);
+        let mut lines = Vec::new();
+        let mut pages = None;
         let memory: &mut [u8] = if bytes < LEAST_MAPPED {
             lines = bytemuck::zeroed_vec(bytes.div_ceil(size_of::<Line>()));
             &mut bytemuck::cast_slice_mut(&mut lines)[..bytes]

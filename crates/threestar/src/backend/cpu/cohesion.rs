@@ -21,7 +21,8 @@ pub(super) fn cohesion(
     network: &CpuNetwork,
     members: &PackedCounts,
 ) -> Result<Vec<Cohesion>> {
-    let (adjacency, nodes) = (&network.adjacency, members.first.len());
+    let adjacency = &network.adjacency;
+    let nodes = members.first.len();
     let pattern = &*adjacency.pattern;
     let pieces = (pattern.columns.len() / (8 * members.k).max(1 << 14)).clamp(1, 16);
     let row_of = |leaf: u32| (leaf as usize).min((leaf as usize).wrapping_sub(nodes));
@@ -33,7 +34,8 @@ pub(super) fn cohesion(
     }
     let sums = (0..pieces).into_par_iter().map(|piece| {
         let mut sums = vec![Cohesion::default(); members.k];
-        let (mut own, mut common) = (Vec::new(), Vec::new());
+        let mut own = Vec::new();
+        let mut common = Vec::new();
         for node in nodes * piece / pieces..nodes * (piece + 1) / pieces {
             cpu.observer.proceed()?;
             own.clear();
@@ -47,7 +49,8 @@ pub(super) fn cohesion(
             for entry in pattern.span(node) {
                 let ahead = pattern.columns.get(entry + 24).map_or(0, |&leaf| row_of(leaf));
                 prefetch(members.first.as_ptr().wrapping_add(ahead));
-                let (weight, other) = (adjacency.values[entry], row_of(pattern.columns[entry]));
+                let weight = adjacency.values[entry];
+                let other = row_of(pattern.columns[entry]);
                 let hub = (members.first[other].next != 0).then(|| hubs.get(&other)).flatten();
                 // The places in `own` of the communities that both ends are in, and their parts of the edge.
                 common.clear();
@@ -87,7 +90,9 @@ pub(super) fn cohesion(
     });
     let mut totals = vec![Cohesion::default(); members.k];
     for sums in sums.collect::<Result<Vec<_>>>()? {
-        totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+        for (total, sum) in totals.iter_mut().zip(sums) {
+            *total += sum;
+        }
     }
     Ok(totals)
 }

@@ -192,7 +192,8 @@ impl PackedCounts {
     /// The count of `row` in `community`.
     #[inline(always)]
     pub(crate) fn get(&self, row: usize, community: usize) -> f32 {
-        let (mut group, mut count) = (&self.first[row], 0.0);
+        let mut group = &self.first[row];
+        let mut count = 0.0;
         loop {
             for (&slot, &own) in group.slots.iter().zip(&group.counts) {
                 count = if slot as usize == community + 1 { own } else { count };
@@ -232,7 +233,9 @@ impl PackedCounts {
                 .clamp(f32::MIN_POSITIVE, largest);
             entries.extend((0..).zip(scores.iter().copied()).filter(|entry| entry.1 >= least));
             let kept: f32 = entries.iter().map(|entry| entry.1).sum();
-            entries.iter_mut().for_each(|entry| entry.1 = entry.1 / kept * weight);
+            for entry in entries.iter_mut() {
+                entry.1 = entry.1 / kept * weight;
+            }
             weight
         })
     }
@@ -260,9 +263,9 @@ impl PackedCounts {
         let sums = pieces.map(|(first, overflow)| {
             let mut sums = vec![[0.0; GROUP]; self.k + 1];
             for group in first.iter().chain(overflow.iter().flatten()) {
-                (0..GROUP).for_each(|at| {
-                    sums[group.slots[at] as usize][at] += f64::from(group.counts[at])
-                });
+                for (at, (&slot, &count)) in group.slots.iter().zip(&group.counts).enumerate() {
+                    sums[slot as usize][at] += f64::from(count);
+                }
             }
             sums
         });
@@ -280,7 +283,8 @@ impl PackedCounts {
 
 /// Eight running values at a time, which the compiler can keep in vectors.
 fn largest_and_positive_sum(scores: &[f32]) -> (f32, f32) {
-    let (mut largest, mut sums) = ([0.0f32; 8], [0.0f32; 8]);
+    let mut largest = [0.0f32; 8];
+    let mut sums = [0.0f32; 8];
     let mut take = |scores: &[f32]| {
         for ((largest, sum), &score) in largest.iter_mut().zip(&mut sums).zip(scores) {
             *largest = if score > *largest { score } else { *largest };
@@ -288,7 +292,9 @@ fn largest_and_positive_sum(scores: &[f32]) -> (f32, f32) {
         }
     };
     let (whole, rest) = scores.as_chunks::<8>();
-    whole.iter().for_each(|eight| take(eight));
+    for eight in whole.iter() {
+        take(eight);
+    }
     take(rest);
     (largest.into_iter().fold(0.0, f32::max), sums.iter().sum())
 }

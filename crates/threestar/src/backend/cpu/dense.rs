@@ -35,7 +35,9 @@ impl Blocks for Cpu<'_> {
 
     fn upload(&self, values: MatRef<f32>) -> Result<Block> {
         Block::from_rows(values.nrows(), values.ncols(), |row, out| {
-            out.iter_mut().zip(values.row(row).iter()).for_each(|(out, value)| *out = *value);
+            for (out, value) in out.iter_mut().zip(values.row(row).iter()) {
+                *out = *value;
+            }
         })
     }
 
@@ -47,7 +49,9 @@ impl Blocks for Cpu<'_> {
         let columns = blocks.iter().map(|block| block.columns).sum();
         Block::from_rows(blocks[0].rows, columns, |row, out| {
             let values = blocks.iter().flat_map(|block| block.row(row));
-            out.iter_mut().zip(values).for_each(|(out, value)| *out = *value);
+            for (out, value) in out.iter_mut().zip(values) {
+                *out = *value;
+            }
         })
     }
 
@@ -65,12 +69,15 @@ impl Blocks for Cpu<'_> {
     }
 
     fn transform(&self, block: &mut Block, matrix: MatRef<f64>) -> Result<()> {
-        let (stride, before, after) = (block.stride, block.columns, matrix.ncols());
+        let stride = block.stride;
+        let before = block.columns;
+        let after = matrix.ncols();
         let transposed = narrow(matrix.transpose());
         block.values.par_chunks_mut(CHUNK * stride).try_for_each_init(Vec::new, |old, chunk| {
             self.observer.proceed()?;
             chunk.clone_into(old);
-            let (new, old) = (view_mut(chunk, stride, after), view_mut(old, stride, before));
+            let new = view_mut(chunk, stride, after);
+            let old = view_mut(old, stride, before);
             matmul(
                 new.transpose_mut(),
                 Accum::Replace,
@@ -89,7 +96,9 @@ impl Blocks for Cpu<'_> {
         let (drawn, factors) = sampling.draw(&block.squares(), &weights.first_column());
         Block::from_rows(drawn.len(), block.columns, |index, out| {
             let values = block.row(drawn[index] as usize);
-            out.iter_mut().zip(values).for_each(|(out, value)| *out = factors[index] * value);
+            for (out, value) in out.iter_mut().zip(values) {
+                *out = factors[index] * value;
+            }
         })
     }
 
@@ -118,7 +127,8 @@ impl Cpu<'_> {
                     views.iter().map(|view| view.view(rows.clone()).transpose()).collect();
                 let dots: Vec<Mat<f32>> = stars.iter().map(|view| &transposed * view).collect();
                 for (index, view) in stars.iter().enumerate() {
-                    let (second, third) = (&dots[(index + 1) % count], &dots[(index + 2) % count]);
+                    let second = &dots[(index + 1) % count];
+                    let third = &dots[(index + 2) % count];
                     let both = zip!(second, third).map(|unzip!(second, third)| second * third);
                     matmul(sum.as_mut(), Accum::Add, view, both.transpose(), 1.0, Par::Seq);
                 }
@@ -138,7 +148,8 @@ impl Cpu<'_> {
         let piece_rows = rows.len().div_ceil(pieces).max(1).next_multiple_of(CHUNK);
         let sums = rows.clone().into_par_iter().step_by(piece_rows).map(|first| {
             let end = (first + piece_rows).min(rows.end);
-            let (mut sum, mut part) = (Mat::<f64>::zeros(height, width), Mat::zeros(height, width));
+            let mut sum = Mat::<f64>::zeros(height, width);
+            let mut part = Mat::zeros(height, width);
             for start in (first..end).step_by(CHUNK) {
                 self.observer.proceed()?;
                 add(start..(start + CHUNK).min(end), part.as_mut());

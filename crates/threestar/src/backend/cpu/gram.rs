@@ -29,7 +29,8 @@ impl Gram<'_> {
     /// A tile is one vector tall and `WIDTH` columns wide, and stays in registers.
     #[inline(always)]
     fn by_tiles<S: Simd, const WIDTH: usize>(mut self, simd: S) {
-        let (Block { values, columns, stride, .. }, lanes) = (self.block, S::F32_LANES);
+        let Block { values, columns, stride, .. } = self.block;
+        let lanes = S::F32_LANES;
         let values = &values[self.rows.start * stride..self.rows.end * stride];
         for left in (0..*columns).step_by(WIDTH) {
             for top in (left / lanes * lanes..*columns).step_by(lanes) {
@@ -46,9 +47,9 @@ impl Gram<'_> {
                 for (sums, column) in
                     cast_slice::<_, f32>(&{ tile }).chunks(lanes).zip(left..*columns)
                 {
-                    sums.iter()
-                        .zip(top..*columns)
-                        .for_each(|(sum, row)| self.sum[(row, column)] += sum);
+                    for (sum, row) in sums.iter().zip(top..*columns) {
+                        self.sum[(row, column)] += sum;
+                    }
                 }
             }
         }

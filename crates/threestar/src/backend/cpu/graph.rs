@@ -51,7 +51,9 @@ impl Tally {
     /// Adds each (community, weight).
     #[inline(always)]
     fn add(&mut self, amounts: impl Iterator<Item = (u32, u32)>) {
-        let (sums, seen, mut count) = (&mut self.sums[..], &mut self.seen[..], self.count);
+        let sums = &mut self.sums[..];
+        let seen = &mut self.seen[..];
+        let mut count = self.count;
         for (community, weight) in amounts {
             let sum = &mut sums[community as usize];
             // A branch on whether it is new could not be predicted.
@@ -85,7 +87,8 @@ impl CpuGraph {
     /// Direction is dropped, and a triple is its three pairs. Those of a capped user weigh next to nothing.
     pub(crate) fn of(network: &CpuNetwork, total: Option<f64>) -> Self {
         let CpuNetwork { outline, adjacency, thirds, .. } = network;
-        let (pattern, nodes) = (&adjacency.pattern, outline.nodes());
+        let pattern = &adjacency.pattern;
+        let nodes = outline.nodes();
         let pairs_per_end = (outline.kind.ends() - 1) as f64;
         let room = total.map_or(1.0, |total| f64::from(u32::MAX) / (pairs_per_end * total));
         // A power of two does not change with the rounding of the total.
@@ -98,7 +101,9 @@ impl CpuGraph {
             }
             false => {
                 let mut is_capped = vec![false; nodes];
-                outline.cap.capped.iter().for_each(|&user| is_capped[user as usize] = true);
+                for &user in outline.cap.capped.iter() {
+                    is_capped[user as usize] = true;
+                }
                 Self::from_rows(nodes, pattern.columns.len(), |node, tally| {
                     for entry in pattern.span(node) {
                         let leaf = pattern.columns[entry] % nodes as u32;
@@ -131,7 +136,8 @@ impl CpuGraph {
     fn from_rows(nodes: usize, entries: usize, fill: impl Fn(usize, &mut Tally) + Sync) -> Self {
         let tasks = (entries / ENTRIES_PER_TASK).clamp(1, 4 * rayon::current_num_threads());
         let make = |task: usize| {
-            let (mut rows, mut tally) = (Rows::default(), Tally::new(nodes));
+            let mut rows = Rows::default();
+            let mut tally = Tally::new(nodes);
             for node in nodes * task / tasks..nodes * (task + 1) / tasks {
                 fill(node, &mut tally);
                 let before = rows.columns.len();
@@ -209,11 +215,14 @@ impl CpuGraph {
     #[inline(always)]
     fn best_move(&self, round: &Round, node: usize, tally: &mut Tally) -> Move {
         self.tally_row(node, |other| round.labels[other as usize], tally);
-        let (own, volume) = (round.labels[node], self.volumes[node]);
-        let (lost, price) = (tally.sums[own as usize], round.penalty * volume);
+        let own = round.labels[node];
+        let volume = self.volumes[node];
+        let lost = tally.sums[own as usize];
+        let price = round.penalty * volume;
         let staying = f64::from(lost) - price * (round.volumes[own as usize] - volume);
         // A choice is its worth, then a lot that differs for each community, and then the community and its weight.
-        let (salt, mut best) = (round.key.bits(node) as u32, (staying, u32::MAX, own, lost));
+        let salt = round.key.bits(node) as u32;
+        let mut best = (staying, u32::MAX, own, lost);
         tally.drain(|to, gained| {
             let worth = f64::from(gained) - price * round.volumes[to as usize];
             let lot = (to ^ salt).wrapping_mul(0x9E37_79B9);
@@ -239,7 +248,8 @@ impl Graph for CpuGraph {
         let mut moves = vec![Move::default(); nodes.len()];
         moves.par_chunks_mut(per_task).zip(nodes.par_chunks(per_task)).for_each(
             |(moves, nodes)| {
-                let (tally, nobody) = (spare().pop(), AtomicBool::new(false));
+                let tally = spare().pop();
+                let nobody = AtomicBool::new(false);
                 let mut tally = tally.unwrap_or_else(|| Tally::new(self.volumes.len() + 1));
                 for (at, (best, &node)) in moves.iter_mut().zip(nodes).enumerate() {
                     self.prefetch_row(nodes.get(at + LOOKAHEAD));
@@ -276,7 +286,9 @@ impl Graph for CpuGraph {
             }
         });
         let mut volumes = vec![0.0; k];
-        labels.iter().zip(&self.volumes).for_each(|(&label, own)| volumes[label as usize] += own);
+        for (&label, own) in labels.iter().zip(&self.volumes) {
+            volumes[label as usize] += own;
+        }
         Ok(Self { volumes, ..graph })
     }
 

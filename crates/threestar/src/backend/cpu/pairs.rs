@@ -22,12 +22,15 @@ pub(super) fn pair_weights(
     background: f64,
     stride: usize,
 ) -> Result<Vec<(u32, u32, f64)>> {
-    let (k, outline, adjacency) = (counts.k, &network.outline, &network.adjacency);
-    let (pattern, nodes) = (&*adjacency.pattern, outline.nodes());
+    let k = counts.k;
+    let outline = &network.outline;
+    let adjacency = &network.adjacency;
+    let pattern = &*adjacency.pattern;
+    let nodes = outline.nodes();
     let mut rates = Rates { background, lifts: vec![Vec::new(); k] };
-    lifts.iter().for_each(|&(source, target, lift)| {
+    for &(source, target, lift) in lifts.iter() {
         rates.lifts[source as usize].push((target as usize, lift))
-    });
+    }
     let sources = outline.types.get(RESOURCE).cloned().unwrap_or(0..nodes);
 
     let sampled = pattern.columns.len() / stride;
@@ -37,7 +40,8 @@ pub(super) fn pair_weights(
         let [start, end] =
             [piece, piece + 1].map(|piece| sources.start + sources.len() * piece / pieces);
         for node in start..end {
-            let (span, mut weight) = (pattern.span(node), 0.0);
+            let span = pattern.span(node);
+            let mut weight = 0.0;
             // An edge that is not directed is taken at its lower end, and a triple at its resource.
             let targets = if outline.schema().is_symmetric() { node } else { 0 }..nodes;
             for entry in (span.start + first_sampled(node, stride)..span.end).step_by(stride) {
@@ -144,10 +148,9 @@ impl<'a> Sums<'a> {
     fn flush(&mut self) {
         let k = self.pending.len();
         for &(source, count) in self.source.iter().filter(|_| k > 0) {
-            self.table[source * k..][..k]
-                .iter_mut()
-                .zip(&self.pending)
-                .for_each(|(sum, other)| *sum += count * other);
+            for (sum, other) in self.table[source * k..][..k].iter_mut().zip(&self.pending) {
+                *sum += count * other;
+            }
         }
         self.pending.fill(0.0);
     }

@@ -43,10 +43,12 @@ impl Cpu<'_> {
         let room = || matrix.room.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = room().take();
         let halved = is_halved.then(|| self.halved(x, spare)).transpose()?;
-        let (rows, stride) = (halved.as_ref().unwrap_or(x), out.stride);
+        let rows = halved.as_ref().unwrap_or(x);
+        let stride = out.stride;
         out.values.par_chunks_mut(CHUNK * stride).enumerate().try_for_each(|(chunk, out)| {
             self.observer.proceed()?;
-            let (first_row, columns) = (chunk * CHUNK, first_column..first_column + x.columns);
+            let first_row = chunk * CHUNK;
+            let columns = first_column..first_column + x.columns;
             self.arch.dispatch(Chunk {
                 matrix,
                 x: rows,
@@ -65,7 +67,8 @@ impl Cpu<'_> {
 
     /// Each value rounded to its upper 16 bits. A vector holds two: one in its upper halves, and the next in its lower.
     fn halved(&self, x: &Block, spare: Option<Block>) -> Result<Block> {
-        let (lanes, columns) = (self.arch.dispatch(Lanes), x.columns.div_ceil(2 * LINE) * LINE);
+        let lanes = self.arch.dispatch(Lanes);
+        let columns = x.columns.div_ceil(2 * LINE) * LINE;
         let spare = spare.filter(|spare| (spare.rows, spare.columns) == (x.rows, columns));
         let mut halved = spare.map_or_else(|| Block::zeros(x.rows, columns), Ok)?;
         let rounded = |value: &f32| value.to_bits().wrapping_add(0x8000) & UPPER;
@@ -140,15 +143,18 @@ impl Chunk<'_> {
     /// Works out `N` vectors of each row, from vector `first` on.
     #[inline(always)]
     fn panel<S: Simd, const N: usize, const HALVED: bool>(&mut self, simd: S, first: usize) {
-        let (lanes, is_near) = (S::F32_LANES, self.x.values.len() < NEAR);
+        let lanes = S::F32_LANES;
+        let is_near = self.x.values.len() < NEAR;
         let (offsets, columns, values) = self.matrix.arrays();
         let (skipped, read) = if HALVED { (first / 2, N.div_ceil(2)) } else { (first, N) };
         let (x, x_stride): (&[S::f32s], _) = (cast_slice(&self.x.values), self.x.stride / lanes);
-        let (scale, reads_out) = (simd.splat_f32s(self.factors.alpha), self.factors.reads_out());
+        let scale = simd.splat_f32s(self.factors.alpha);
+        let reads_out = self.factors.reads_out();
         let out: &mut [S::f32s] = cast_slice_mut(self.out);
 
         for (out, row) in out.chunks_exact_mut(self.stride / lanes).zip(self.first_row..) {
-            let (mut sums, span) = ([simd.splat_f32s(0.0); N], offsets[row]..offsets[row + 1]);
+            let mut sums = [simd.splat_f32s(0.0); N];
+            let span = offsets[row]..offsets[row + 1];
             for ((&column, &value), entry) in
                 columns[span.clone()].iter().zip(&values[span.clone()]).zip(span.start..)
             {

@@ -49,11 +49,12 @@ impl Sparse {
         let lengths = chunks.map(|(chunk, entries)| {
             let starts = &starts[chunk * CHUNK..starts.len().min((chunk + 1) * CHUNK + 1)];
             let tidy = |ends: &[usize]| {
-                let (row, mut last) = (&mut entries[ends[0] - starts[0]..ends[1] - starts[0]], 0);
+                let row = &mut entries[ends[0] - starts[0]..ends[1] - starts[0]];
+                let mut last = 0;
                 row.sort_unstable();
                 for at in 1..row.len() {
-                    let ((column, value), (before, earlier)) =
-                        (unpacked(row[at]), unpacked(row[last]));
+                    let (column, value) = unpacked(row[at]);
+                    let (before, earlier) = unpacked(row[last]);
                     last += usize::from(column != before);
                     row[last] = packed(
                         column,
@@ -77,14 +78,14 @@ impl Sparse {
     ) -> Result<Self> {
         let mut columns = vec![0; offsets[starts.len() - 1]];
         fill_rows(&mut columns, &offsets, |row, out| {
-            out.iter_mut()
-                .zip(&entries[starts[row]..])
-                .for_each(|(out, &entry)| *out = unpacked(entry).0);
+            for (out, &entry) in out.iter_mut().zip(&entries[starts[row]..]) {
+                *out = unpacked(entry).0;
+            }
         });
         Self::from_rows(Arc::new(Pattern { offsets, columns, width }), false, |row, out| {
-            out.iter_mut()
-                .zip(&entries[starts[row]..])
-                .for_each(|(out, &entry)| *out = unpacked(entry).1);
+            for (out, &entry) in out.iter_mut().zip(&entries[starts[row]..]) {
+                *out = unpacked(entry).1;
+            }
         })
     }
 
@@ -117,7 +118,8 @@ impl Sparse {
 /// Has `fill` write the entries of each row, given its number.
 fn fill_rows<T: Send>(entries: &mut [T], offsets: &[usize], fill: impl Fn(usize, &mut [T]) + Sync) {
     split_rows(entries, offsets, CHUNK).into_par_iter().enumerate().for_each(|(chunk, entries)| {
-        let (first, base) = (chunk * CHUNK, offsets[chunk * CHUNK]);
+        let first = chunk * CHUNK;
+        let base = offsets[chunk * CHUNK];
         for row in first..(first + CHUNK).min(offsets.len() - 1) {
             fill(row, &mut entries[offsets[row] - base..offsets[row + 1] - base]);
         }
@@ -160,7 +162,8 @@ impl Products for Cpu<'_> {
         }
         self.observer.proceed()?;
         // Each thread takes some rows, and has its own stretch of each column.
-        let (pattern, total) = (&*matrix.pattern, matrix.values.len());
+        let pattern = &*matrix.pattern;
+        let total = matrix.values.len();
         let pieces = rayon::current_num_threads().min(total / pattern.width.max(1 << 15)).max(1);
         let rows = |piece: usize| {
             let first = |piece: usize| {
@@ -173,7 +176,8 @@ impl Products for Cpu<'_> {
             first(piece)..first(piece + 1)
         };
         let lengths = (0..pieces).into_par_iter().map(|piece| {
-            let (rows, mut lengths) = (rows(piece), vec![0; pattern.width]);
+            let rows = rows(piece);
+            let mut lengths = vec![0; pattern.width];
             pattern.columns[pattern.offsets[rows.start]..pattern.offsets[rows.end]]
                 .iter()
                 .for_each(|&column| lengths[column as usize] += 1);
@@ -214,8 +218,10 @@ impl Products for Cpu<'_> {
     fn shuffle(&self, matrix: &Sparse, key: Key) -> Result<Sparse> {
         self.observer.proceed()?;
         let starts = offsets(matrix.filled());
-        let (height, total) = (starts.len() - 1, starts[starts.len() - 1]);
-        let (mut dealt, permuted) = (Buffer::<u64>::zeroed(total)?, key.permuted(total));
+        let height = starts.len() - 1;
+        let total = starts[starts.len() - 1];
+        let mut dealt = Buffer::<u64>::zeroed(total)?;
+        let permuted = key.permuted(total);
         let places = dealt.shared();
         (0..height).into_par_iter().with_min_len(CHUNK).for_each(|row| {
             for ((column, value), place) in

@@ -22,8 +22,8 @@ impl CpuNetwork {
         &self,
         resource: usize,
     ) -> impl Iterator<Item = (usize, usize, f32)> + '_ {
-        let (node, first_tag) =
-            (self.outline.types[RESOURCE].start + resource, self.outline.types[TAG].start);
+        let node = self.outline.types[RESOURCE].start + resource;
+        let first_tag = self.outline.types[TAG].start;
         let users = &self.thirds[self.adjacency.pattern.span(node)];
         self.adjacency
             .row(node)
@@ -74,8 +74,9 @@ impl Cpu<'_> {
             |rows, mut sum| {
                 let chosen: Vec<usize> =
                     rows.filter(|&resource| weights.row(resource)[0] != 0.0).collect();
-                let (mut cores, mut user_rows, mut tag_rows) =
-                    (vec![0.0; BATCH * side * side], Vec::new(), Vec::new());
+                let mut cores = vec![0.0; BATCH * side * side];
+                let mut user_rows = Vec::new();
+                let mut tag_rows = Vec::new();
                 for batch in chosen.chunks(BATCH) {
                     for (core, &resource) in cores.chunks_exact_mut(side * side).zip(batch) {
                         for (user, tag, weight) in triples(resource) {

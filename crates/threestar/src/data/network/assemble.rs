@@ -161,10 +161,9 @@ fn group_by_node<V: View, W: Weight>(
 ) -> (Vec<usize>, Vec<(V, W)>) {
     const BATCH: usize = 256;
     let mut degrees = vec![0; nodes];
-    parts
-        .iter()
-        .flat_map(|part| &part.ends)
-        .for_each(|&end| degrees[end as usize] += usize::from(is_kept(end as usize)));
+    for &end in parts.iter().flat_map(|part| &part.ends) {
+        degrees[end as usize] += usize::from(is_kept(end as usize));
+    }
     let starts = offsets(degrees);
     let mut views = vec![Default::default(); starts[nodes]];
     // Each task reads all rows and keeps its own nodes' ends, so many tasks would not pay.

@@ -35,14 +35,13 @@ impl NetworkBuilder {
         map_ends(&mut rows, self.kind, |_, end, code| {
             numberings[self.kind.schema().ends[end]].position(0, code)
         });
-        let ([rows], mut tag_rows) = (rows, Vec::new());
+        let [rows] = rows;
+        let mut tag_rows = Vec::new();
         if self.kind.schema().tags.is_some() {
             tag_rows.resize(ids[TAG].len(), 0);
-            rows.ends
-                .as_chunks::<3>()
-                .0
-                .iter()
-                .for_each(|triple| tag_rows[triple[TAG] as usize] += 1);
+            for triple in rows.ends.as_chunks::<3>().0.iter() {
+                tag_rows[triple[TAG] as usize] += 1;
+            }
         }
         Batch { census: Census { ids, tag_rows, cleaning: self.cleaning }, rows }
     }
@@ -57,8 +56,8 @@ fn places<'a>(some: &'a Ids, all: &'a Ids) -> impl Iterator<Item = usize> + 'a {
 impl Census {
     pub fn merged(&self, other: &Self) -> Self {
         let union = |(first, second): (&Ids, &Ids)| {
-            let (mut first, mut second) =
-                (first.iter().map(order).peekable(), second.iter().map(order).peekable());
+            let mut first = first.iter().map(order).peekable();
+            let mut second = second.iter().map(order).peekable();
             Ids::from_iter(std::iter::from_fn(|| {
                 let least = *first.peek().into_iter().chain(second.peek()).min()?;
                 first.next_if_eq(&least);
@@ -66,20 +65,21 @@ impl Census {
                 Some(least.1)
             }))
         };
-        let (ids, mut tag_rows) =
-            (Vec::from_iter(self.ids.iter().zip(&other.ids).map(union)), Vec::new());
+        let ids = Vec::from_iter(self.ids.iter().zip(&other.ids).map(union));
+        let mut tag_rows = Vec::new();
         for own in [self, other].into_iter().filter(|own| !own.tag_rows.is_empty()) {
             tag_rows.resize(ids[TAG].len(), 0);
-            places(&own.ids[TAG], &ids[TAG])
-                .zip(&own.tag_rows)
-                .for_each(|(place, rows)| tag_rows[place] += rows);
+            for (place, rows) in places(&own.ids[TAG], &ids[TAG]).zip(&own.tag_rows) {
+                tag_rows[place] += rows;
+            }
         }
         Self { ids, tag_rows, cleaning: self.cleaning.with_rows_of(&other.cleaning) }
     }
 
     /// A network of these nodes with no edges, and for each spelling the number of its tag, if any are merged.
     pub fn into_nodes(self, kind: Kind, exact_tags: bool) -> Result<(Network, Vec<u32>)> {
-        let (Self { mut ids, tag_rows, mut cleaning }, mut tags) = (self, Vec::new());
+        let Self { mut ids, tag_rows, mut cleaning } = self;
+        let mut tags = Vec::new();
         require_edges(&cleaning)?;
         if kind.schema().tags.is_some() && !exact_tags {
             let spellings = commonest_spellings(&ids[TAG], &tag_rows);

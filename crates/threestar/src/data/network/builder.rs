@@ -159,7 +159,8 @@ impl NetworkBuilder {
         let mut cleaning =
             parts.iter().fold(Cleaning::default(), |sum, part| sum.with_rows_of(&part.cleaning));
         require_edges(&cleaning)?;
-        let (kind, tidying) = (parts[0].kind, parts[0].tidying);
+        let kind = parts[0].kind;
+        let tidying = parts[0].tidying;
         if parts.iter().any(|part| (part.kind, part.tidying) != (kind, tidying)) {
             return Err(Error::InvalidInput("the parts are of different kinds".into()));
         }

@@ -69,11 +69,13 @@ impl NetworkBuilder {
         ends: [IdColumn; ENDS],
         weights: Option<&[f64]>,
     ) -> Result<()> {
-        let (mut known, last_type) = ([const { Vec::new() }; ENDS], self.interners.len() - 1);
+        let mut known = [const { Vec::new() }; ENDS];
+        let last_type = self.interners.len() - 1;
         for row in 0..ends[0].rows() {
             let in_row =
                 |cause: &dyn std::fmt::Display| Error::InvalidInput(format!("row {row}: {cause}"));
-            let (mut codes, weight) = ([0; ENDS], weights.map_or(1.0, |weights| weights[row]));
+            let mut codes = [0; ENDS];
+            let weight = weights.map_or(1.0, |weights| weights[row]);
             self.check::<ENDS>(weight).map_err(|error| in_row(&error))?;
             for end in 0..ENDS {
                 let code =

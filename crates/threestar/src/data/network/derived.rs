@@ -21,7 +21,8 @@ impl Network {
     }
 
     pub(crate) fn has_edge(&self, ends: &[usize]) -> bool {
-        let (row, start) = (self.adjacency.row(ends[0]), self.adjacency.offsets[ends[0]]);
+        let row = self.adjacency.row(ends[0]);
+        let start = self.adjacency.offsets[ends[0]];
         let [first, last] = [0, 1]
             .map(|more| start + row.partition_point(|&leaf| (leaf as usize) < ends[1] + more));
         ends.get(2).map_or(first < last, |&third| {
@@ -31,7 +32,8 @@ impl Network {
 
     /// The same nodes with only the edges that are kept, and the ends of the others.
     pub(crate) fn partition(&self, is_kept: impl Fn(&[usize]) -> bool) -> (Self, Vec<Vec<usize>>) {
-        let (mut rows, mut others) = (Rows::default(), Vec::new());
+        let mut rows = Rows::default();
+        let mut others = Vec::new();
         self.for_each_edge(|ends, weight| match is_kept(ends) {
             true => rows.extend(ends.iter().copied(), weight),
             false => others.push(ends.to_vec()),
@@ -50,7 +52,8 @@ impl Network {
 
     /// The edges whose ends are all kept, if there are any, and the numbers here of the nodes that they touch.
     pub(crate) fn among(&self, is_kept: &[bool]) -> Result<Option<(Self, Vec<usize>)>> {
-        let (mut builder, mut added) = (NetworkBuilder::new(self.kind), None);
+        let mut builder = NetworkBuilder::new(self.kind);
+        let mut added = None;
         self.for_each_edge(|ends, weight| {
             if ends.iter().all(|&end| is_kept[end]) && !matches!(added, Some(Err(_))) {
                 added = Some(match &Vec::from_iter(ends.iter().map(usize::to_string))[..] {
@@ -91,7 +94,9 @@ impl Network {
         let sources = numbers[0].iter().map(|number| number + old.len() as u32);
         let leaves: Vec<u32> =
             numbers[0].iter().copied().chain(sources).take(self.adjacency.width).collect();
-        let (mut offsets, mut thirds, mut weights) = (vec![0], Vec::new(), LazyWeights::default());
+        let mut offsets = vec![0];
+        let mut thirds = Vec::new();
+        let mut weights = LazyWeights::default();
         let mut columns =
             Vec::with_capacity(self.adjacency.columns.len() + more.pattern.columns.len());
         let mut repeats = 0;
@@ -125,7 +130,8 @@ impl Network {
                 let mut weight = more.weights.as_ref().map_or(1.0, |all| all[new]);
                 if !rest.is_empty() && old_ends(rest.start) == ends {
                     weight += self.weights.as_ref().map_or(1.0, |all| all[rest.start]);
-                    (rest.start, repeats) = (rest.start + 1, repeats + 1);
+                    rest.start += 1;
+                    repeats += 1;
                 }
                 weights.set(columns.len(), weight);
                 columns.push(ends.0);
@@ -170,7 +176,8 @@ struct Union {
 
 impl Union {
     fn of(first: &Network, second: &Network, known: &[Option<usize>]) -> Self {
-        let (mut union, mut starts) = (Self::default(), [0; 2]);
+        let mut union = Self::default();
+        let mut starts = [0; 2];
         union.numbers = [first, second].map(|network| vec![0; network.node_count()]);
         for side in 0..first.ids.len() {
             let nodes = |which: usize, network: &'_ Network| {
@@ -184,7 +191,8 @@ impl Union {
                 new.next_if(|new| old.peek().is_none_or(|old| order(id(new)) < order(id(old))))
                     .or_else(|| old.next())
             });
-            let (mut ids, mut labels) = (Ids::default(), Ids::default());
+            let mut ids = Ids::default();
+            let mut labels = Ids::default();
             let is_labelled = !(first.labels[side].is_empty() && second.labels[side].is_empty());
             for node @ (which, index) in merged {
                 union.numbers[which][starts[which] + index] = union.old.len() as u32;
@@ -200,9 +208,9 @@ impl Union {
             starts = [starts[0] + first.ids[side].len(), starts[1] + second.ids[side].len()];
         }
         let [olds, news] = &mut union.numbers;
-        news.iter_mut()
-            .zip(known)
-            .for_each(|(number, known)| *number = known.map_or(*number, |old| olds[old]));
+        for (number, known) in news.iter_mut().zip(known) {
+            *number = known.map_or(*number, |old| olds[old]);
+        }
         union
     }
 }

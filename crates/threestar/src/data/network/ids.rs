@@ -49,7 +49,8 @@ impl Ids {
 
     /// Where `id` is, among ids in a network's order.
     pub fn position(&self, id: &str) -> Option<usize> {
-        let (mut low, mut high) = (0, self.len());
+        let mut low = 0;
+        let mut high = self.len();
         while low < high {
             let middle = low.midpoint(high);
             match order(self.get(middle)).cmp(&order(id)) {
@@ -90,7 +91,9 @@ impl Ids {
 impl<S: AsRef<str>> FromIterator<S> for Ids {
     fn from_iter<I: IntoIterator<Item = S>>(ids: I) -> Self {
         let mut all = Self::default();
-        ids.into_iter().for_each(|id| all.push(id.as_ref()));
+        for id in ids {
+            all.push(id.as_ref());
+        }
         all
     }
 }
@@ -154,7 +157,8 @@ impl IdTable {
     }
 
     fn add(&mut self, id: &str) -> usize {
-        let (Self { ids, numbers, hasher }, mut tag) = (self, [LONG; 12]);
+        let Self { ids, numbers, hasher } = self;
+        let mut tag = [LONG; 12];
         if id.len() < tag.len() {
             tag[..id.len()].copy_from_slice(id.as_bytes());
             tag[11] = id.len() as u8;

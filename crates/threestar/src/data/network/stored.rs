@@ -42,7 +42,9 @@ impl Adjacency<'_> {
         if shards.is_empty() || !shards.iter().all(is_sound) {
             return Err(Error::InvalidInput("the shards are not of one network".into()));
         }
-        let (mut offsets, mut columns, mut thirds) = (vec![0], Vec::new(), Vec::new());
+        let mut offsets = vec![0];
+        let mut columns = Vec::new();
+        let mut thirds = Vec::new();
         let mut weights = shards.iter().any(|shard| shard.weights.is_some()).then(Vec::new);
         for row in 1..shards[0].offsets.len() {
             for shard in &shards {
@@ -90,13 +92,15 @@ impl Network {
         let width = nodes * kind.schema().roles();
         let lie_in = |ends: &[u32], side: usize| {
             let range = if ids.len() == 1 { 0..width } else { nodes_of(side) };
-            let (first, count) = (range.start as u32, range.len() as u32);
+            let first = range.start as u32;
+            let count = range.len() as u32;
             ends.par_chunks(1 << 16).all(|ends| {
                 ends.iter().fold(true, |all, end| all & (end.wrapping_sub(first) < count))
             })
         };
         let has_its_partners = |side: usize| {
-            let (own, [other, third]) = (nodes_of(side), kind.schema().partners[side]);
+            let own = nodes_of(side);
+            let [other, third] = kind.schema().partners[side];
             let span = offsets[own.start]..offsets[own.end];
             lie_in(&columns[span.clone()], other)
                 && lie_in(thirds.get(span).unwrap_or_default(), third)

@@ -43,7 +43,9 @@ pub(super) fn tidy(ids: &mut [Ids], parts: &mut [Rows], tidying: Tidying, cleani
         let spellings = commonest_spellings(&ids[TAG], &row_counts(ids, parts)[TAG]);
         kept[TAG] = spellings.iter().zip(0..).map(|(&spelling, tag)| spelling == tag).collect();
         cleaning.merged_tags = kept[TAG].iter().filter(|&&kept| !kept).count();
-        triples_mut(parts).for_each(|triple| triple[TAG] = spellings[triple[TAG] as usize]);
+        for triple in triples_mut(parts) {
+            triple[TAG] = spellings[triple[TAG] as usize];
+        }
     }
     while tidying.least_rows.iter().any(|&least| least > 1) {
         let before = cleaning.rare_nodes;
@@ -69,8 +71,9 @@ pub(super) fn tidy(ids: &mut [Ids], parts: &mut [Rows], tidying: Tidying, cleani
     }
     for (side, kept) in kept.iter().enumerate().filter(|side| side.1.contains(&false)) {
         let positions = offsets(kept.iter().map(|&kept| usize::from(kept)));
-        triples_mut(parts)
-            .for_each(|triple| triple[side] = positions[triple[side] as usize] as u32);
+        for triple in triples_mut(parts) {
+            triple[side] = positions[triple[side] as usize] as u32;
+        }
         ids[side] = ids[side].iter().zip(kept).filter(|id| *id.1).map(|id| id.0).collect();
     }
 }
@@ -81,9 +84,9 @@ fn triples_mut(parts: &mut [Rows]) -> impl Iterator<Item = &mut [u32; 3]> {
 
 fn row_counts(ids: &[Ids], parts: &mut [Rows]) -> Vec<Vec<usize>> {
     let mut counts: Vec<_> = ids.iter().map(|ids| vec![0; ids.len()]).collect();
-    triples_mut(parts).for_each(|triple| {
+    for triple in triples_mut(parts) {
         counts.iter_mut().zip(*triple).for_each(|(counts, node)| counts[node as usize] += 1)
-    });
+    }
     counts
 }
 
@@ -91,9 +94,10 @@ fn row_counts(ids: &[Ids], parts: &mut [Rows]) -> Vec<Vec<usize>> {
 pub(super) fn commonest_spellings(tags: &Ids, counts: &[usize]) -> Vec<u32> {
     let mut order: Vec<usize> = (0..tags.len()).collect();
     order.sort_by_key(|&tag| Reverse(counts[tag]));
-    let (mut first, mut spellings) = (HashMap::new(), vec![0; tags.len()]);
-    order.into_iter().for_each(|tag| {
+    let mut first = HashMap::new();
+    let mut spellings = vec![0; tags.len()];
+    for tag in order {
         spellings[tag] = *first.entry(fold_tag(tags.get(tag))).or_insert(tag as u32)
-    });
+    }
     spellings
 }

@@ -107,7 +107,8 @@ impl Links {
         source: usize,
         top: usize,
     ) -> Vec<Scored> {
-        let (graph, count) = (&self.graph, top.saturating_add(SPARE_CANDIDATES));
+        let graph = &self.graph;
+        let count = top.saturating_add(SPARE_CANDIDATES);
         let is_new = |node: usize| node != source && !graph.has_edge(source, node);
         scratch.paths.open(source, None);
         let alike = Vec::from_iter(scratch.paths.alike.entries().filter(|entry| entry.0 != source));
@@ -153,7 +154,8 @@ impl Links {
         source: usize,
         top: usize,
     ) -> Vec<Scored> {
-        let (graph, own) = (&self.graph, model.shares.row(source));
+        let graph = &self.graph;
+        let own = model.shares.row(source);
         scratch.paths.open(source, None);
         let alike = scratch
             .paths
@@ -189,7 +191,9 @@ impl Links {
     /// In order: paths of two edges, paths of three, the communities' expectation, the two degrees,
     /// the common neighbours as parts of those, the reverse edge, and a constant.
     fn evidence(&self, model: &Model, paths: &Paths, target: usize) -> [f32; KINDS_OF_EVIDENCE] {
-        let (graph, ends, counts) = (&self.graph, [paths.source, target], paths.to(target));
+        let graph = &self.graph;
+        let ends = [paths.source, target];
+        let counts = paths.to(target);
         let seen = f32::from(paths.unseen.is_some());
         let [sent, received] =
             [0, 1].map(|end| (graph.out_and_in(ends[end])[end].len() as f32 - seen).max(0.5));
@@ -221,8 +225,9 @@ impl Links {
 
     /// For each example, whether it is an edge, as a choice between it and nothing.
     fn examples(&self, model: &Model, sources: Range<usize>) -> Vec<Choice<KINDS_OF_EVIDENCE>> {
-        let (graph, key, targets) =
-            (&self.graph, Key::new(model.options.seed, "examples"), model.nodes_of(self.sides[1]));
+        let graph = &self.graph;
+        let key = Key::new(model.options.seed, "examples");
+        let targets = model.nodes_of(self.sides[1]);
         let entries = graph.0.offsets[sources.start]..graph.0.offsets[sources.end];
         let count = EXAMPLES.min(entries.len());
         let example = |paths: &mut Paths, ends: [usize; 2], is_edge: bool| {
@@ -242,10 +247,12 @@ impl Links {
         let groups = groups.map_init(
             || Paths::new(graph),
             |paths, group| {
-                let (key, mut examples) = (key.child(group), Vec::new());
+                let key = key.child(group);
+                let mut examples = Vec::new();
                 for draw in 0..TARGETS_PER_SOURCE {
                     let entry = entries.start + key.child(0).below(draw, entries.len());
-                    let (node, leaf) = (graph.0.row_of(entry), graph.0.columns[entry]);
+                    let node = graph.0.row_of(entry);
+                    let leaf = graph.0.columns[entry];
                     let ends = if leaf as usize >= graph.nodes() {
                         [graph.node(leaf), node]
                     } else {

@@ -21,9 +21,13 @@ impl<const N: usize> Logit<N> {
     pub fn chances<'a>(&self, evidence: impl Iterator<Item = &'a [f32; N]>) -> Vec<f64> {
         let mut chances: Vec<f64> = evidence.map(|one| self.score(one)).collect();
         let best = chances.iter().copied().fold(f64::MIN, f64::max);
-        chances.iter_mut().for_each(|score| *score = (*score - best).exp());
+        for score in chances.iter_mut() {
+            *score = (*score - best).exp();
+        }
         let total: f64 = chances.iter().sum();
-        chances.iter_mut().for_each(|chance| *chance /= total);
+        for chance in chances.iter_mut() {
+            *chance /= total;
+        }
         chances
     }
 
@@ -36,13 +40,15 @@ impl<const N: usize> Logit<N> {
         for _ in 0..MOST_STEPS {
             let mut slope: [f64; N] = std::array::from_fn(|i| self.0[i] - logit.0[i]);
             let mut curvature = [[0.0; N]; N];
-            choices
-                .iter()
-                .for_each(|choice| logit.add_derivatives(choice, &mut slope, &mut curvature));
+            for choice in choices.iter() {
+                logit.add_derivatives(choice, &mut slope, &mut curvature);
+            }
             let curvature = Mat::from_fn(N, N, |i, j| curvature[i][j] + f64::from(i == j));
             let step = curvature.partial_piv_lu().solve(Col::from_fn(N, |i| slope[i]));
             let scale = (LONGEST_STEP / step.norm_max()).min(1.0);
-            logit.0.iter_mut().zip(step.iter()).for_each(|(weight, step)| *weight += scale * step);
+            for (weight, step) in logit.0.iter_mut().zip(step.iter()) {
+                *weight += scale * step;
+            }
             if step.norm_max() < 0.01 {
                 break;
             }
@@ -65,7 +71,9 @@ impl<const N: usize> Logit<N> {
             let centred: [f64; N] = std::array::from_fn(|i| f64::from(evidence[i]) - mean[i]);
             for i in 0..N {
                 slope[i] += f64::from(*right) * centred[i];
-                (0..N).for_each(|j| curvature[i][j] += mass * chance * centred[i] * centred[j]);
+                for j in 0..N {
+                    curvature[i][j] += mass * chance * centred[i] * centred[j];
+                }
             }
         }
     }
@@ -78,7 +86,8 @@ mod tests {
 
     #[test]
     fn the_weights_that_made_the_choices_come_back() {
-        let (truth, key) = (Logit([2.0, -1.0, 0.0]), Key::new(0, "choices"));
+        let truth = Logit([2.0, -1.0, 0.0]);
+        let key = Key::new(0, "choices");
         let choices = (0..3000).map(|choice| {
             let evidence = (0..4)
                 .map(|one| [0, 1, 2].map(|i| 3.0 * key.child(choice).uniform(3 * one + i) as f32));

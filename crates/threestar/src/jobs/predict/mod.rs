@@ -112,7 +112,9 @@ impl Predictor {
             )?
         };
         let mut scores = vec![0.0; edges.len()];
-        order.into_iter().zip(sorted).for_each(|(index, score)| scores[index] = score);
+        for (index, score) in order.into_iter().zip(sorted) {
+            scores[index] = score;
+        }
         Ok(scores)
     }
 

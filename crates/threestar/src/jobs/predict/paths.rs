@@ -59,11 +59,9 @@ impl Graph {
         mut visit: impl FnMut(usize, f32),
     ) {
         let stride = leaves.len().div_ceil(most).max(1);
-        leaves
-            .iter()
-            .skip(salt % stride)
-            .step_by(stride)
-            .for_each(|&leaf| visit(self.node(leaf), stride as f32));
+        for &leaf in leaves.iter().skip(salt % stride).step_by(stride) {
+            visit(self.node(leaf), stride as f32);
+        }
     }
 
     /// Adds to `ends` the walks that go from each of `starts` along its `direction` of [`out_and_in`](Self::out_and_in).
@@ -108,7 +106,8 @@ impl<'a> Paths<'a> {
         if (source, unseen) == (self.source, self.unseen) {
             return;
         }
-        let (graph, mut first_steps) = (self.graph, Vec::new());
+        let graph = self.graph;
+        let mut first_steps = Vec::new();
         (self.source, self.unseen) = (source, unseen);
         self.near.clear();
         self.alike.clear();
@@ -122,11 +121,12 @@ impl<'a> Paths<'a> {
     }
 
     pub fn to(&self, target: usize) -> Counts {
-        let (graph, mut counts) = (self.graph, Counts::default());
+        let graph = self.graph;
+        let mut counts = Counts::default();
         for &leaf in graph.0.row(target) {
             let near = self.near.get(graph.node(leaf));
-            (counts.common, counts.two) =
-                (counts.common + f32::from(near > 0.0), counts.two + near);
+            counts.common += f32::from(near > 0.0);
+            counts.two += near;
         }
         for node in graph.out_and_in(target)[1].iter().map(|&leaf| graph.node(leaf)) {
             if self.alike.get(node) > 0.0 && node != self.source {

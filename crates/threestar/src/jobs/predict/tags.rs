@@ -91,10 +91,13 @@ impl Tags {
             let length = top.iter().map(|entry| entry.1 * entry.1).sum::<f32>().sqrt();
             row.extend(top.iter().map(|&(tag, value)| (tag as u32, value / length)));
         });
-        let (triples, mut sizes) = (network.edge_count() as f32, vec![1e-9; model.k()]);
+        let triples = network.edge_count() as f32;
+        let mut sizes = vec![1e-9; model.k()];
         for tag in model.nodes_of(TAG) {
             let part = model.degrees[tag] as f32 / triples;
-            model.shares.row(tag).iter().for_each(|&(c, share)| sizes[c as usize] += share * part);
+            for &(c, share) in model.shares.row(tag).iter() {
+                sizes[c as usize] += share * part;
+            }
         }
         let commonest = best(model.nodes_of(TAG).map(|tag| (tag, model.degrees[tag])), LEADERS);
         let commonest = commonest.into_iter().map(|own| own.0).collect();
@@ -159,7 +162,8 @@ impl Tags {
         post: Post,
         also: Option<usize>,
     ) -> Vec<Candidate> {
-        let (mut own, mut totals) = (Vec::new(), [0.0; 2]);
+        let mut own = Vec::new();
+        let mut totals = [0.0; 2];
         for end in 0..2 {
             scratch.counts[end].clear();
             for (tag, other) in post[end].into_iter().flat_map(|node| triples(network, node)) {
@@ -227,12 +231,13 @@ impl Tags {
     ) -> f32 {
         scratch.habits.clear();
         scratch.wanted.clear();
-        scratch.counts[1]
-            .entries()
-            .for_each(|(tag, count)| scratch.wanted.add(tag, count * rarity(model, tag)));
+        for (tag, count) in scratch.counts[1].entries() {
+            scratch.wanted.add(tag, count * rarity(model, tag));
+        }
         let squares =
             scratch.wanted.entries().map(|entry| entry.1 * entry.1).sum::<f32>().max(1e-9);
-        let (mut likenesses, mut total) = (HashMap::new(), 0.0);
+        let mut likenesses = HashMap::new();
+        let mut total = 0.0;
         for (tag, other) in user.into_iter().flat_map(|user| triples(network, user)) {
             let likeness = *likenesses.entry(other).or_insert_with(|| {
                 let profile = self.profiles.row(other - self.profiles.k()).iter();
@@ -249,8 +254,10 @@ impl Tags {
     }
 
     fn examples(&self, model: &Model, network: &Network) -> Vec<Choice<KINDS_OF_EVIDENCE>> {
-        let (key, pattern) = (Key::new(model.options.seed, "examples"), &network.adjacency);
-        let (at_users, mut entries) = (pattern.offsets[model.nodes_of(USER).end], 0);
+        let key = Key::new(model.options.seed, "examples");
+        let pattern = &network.adjacency;
+        let at_users = pattern.offsets[model.nodes_of(USER).end];
+        let mut entries = 0;
         let posts = (0..EXAMPLES.min(at_users)).map(|draw| key.below(draw, at_users));
         let posts = posts
             .map(|entry| [pattern.row_of(entry), network.thirds[entry] as usize])

@@ -29,6 +29,8 @@ impl Tally {
     }
 
     pub fn clear(&mut self) {
-        self.touched.drain(..).for_each(|node| self.sums[node as usize] = 0.0);
+        for node in self.touched.drain(..) {
+            self.sums[node as usize] = 0.0;
+        }
     }
 }

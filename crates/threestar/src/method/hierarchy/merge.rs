@@ -38,16 +38,21 @@ impl Merger {
 
     /// The steps until `k` are left. A component is given up as it becomes too light to claim a community.
     pub fn reduce(self, k: usize) -> Vec<Step> {
-        let (mut volumes, homes) = (self.volumes.clone(), self.homes.clone());
-        let (count, total) = (volumes.len(), volumes.iter().sum::<f64>());
+        let mut volumes = self.volumes.clone();
+        let homes = self.homes.clone();
+        let count = volumes.len();
+        let total = volumes.iter().sum::<f64>();
         let mut left = HashMap::<u32, usize>::new();
-        homes.iter().for_each(|&home| *left.entry(home).or_default() += 1);
+        for &home in homes.iter() {
+            *left.entry(home).or_default() += 1;
+        }
         // The communities that are a whole component, the lightest first. Positive numbers are in the order of their bits.
         let whole = (0..count).filter(|&one| left[&homes[one]] == 1);
         let mut wholes: BinaryHeap<_> =
             whole.map(|one| Reverse((volumes[one].to_bits(), one as u32))).collect();
 
-        let (mut joins, mut steps) = (self.joins().into_iter().peekable(), Vec::new());
+        let mut joins = self.joins().into_iter().peekable();
+        let mut steps = Vec::new();
         while count - steps.len() > k {
             let least = tuning::LEAST_COMPONENT * total / (count - steps.len()) as f64;
             let is_light = wholes.peek().is_some_and(|whole| f64::from_bits(whole.0.0) < least);
@@ -69,9 +74,11 @@ impl Merger {
     /// The steps that make one community of each component, the strongest first.
     fn joins(self) -> Vec<Step> {
         let Self { mut volumes, mut links, homes } = self;
-        let (count, total) = (volumes.len(), volumes.iter().sum::<f64>());
+        let count = volumes.len();
+        let total = volumes.iter().sum::<f64>();
         links.retain(|link| homes[link.0 as usize] == homes[link.1 as usize]);
-        let (mut owners, mut steps) = (Vec::from_iter(0..count as u32), Vec::new());
+        let mut owners = Vec::from_iter(0..count as u32);
+        let mut steps = Vec::new();
         // No later step of a community may count as stronger than its last.
         let mut ceilings = vec![f64::INFINITY; count];
         while !links.is_empty() {
@@ -91,7 +98,9 @@ impl Merger {
             choices.sort_by(|a, b| b.0.total_cmp(&a.0));
             let mut has_grown = vec![false; count];
             for &(_, link) in choices {
-                let (from, into, lift) = (link.0 as usize, link.1 as usize, lift(&volumes, link));
+                let from = link.0 as usize;
+                let into = link.1 as usize;
+                let lift = lift(&volumes, link);
                 let are_free = !has_grown[from] && owners[into] == link.1;
                 if are_free && lift >= NEARLY_BEST * best[into].0 {
                     (owners[from], has_grown[into]) = (link.1, true);
@@ -105,7 +114,8 @@ impl Merger {
         steps.sort_by(|a, b| b.lift.total_cmp(&a.lift));
 
         // The links that were counted may be a sample, and miss some.
-        let (mut forest, mut firsts) = (Forest::after(count, &steps), HashMap::new());
+        let mut forest = Forest::after(count, &steps);
+        let mut firsts = HashMap::new();
         for from in (0..count as u32).filter(|&one| forest.root(one) == Some(one)) {
             let into = *firsts.entry(homes[from as usize]).or_insert(from);
             steps.extend((into != from).then_some(Step { from, into: Some(into), lift: 0.0 }));
@@ -117,7 +127,8 @@ impl Merger {
 /// The weights of `pairs` between their `owner`s, where those differ.
 fn between(mut pairs: Vec<Pair>, owner: impl Fn(u32) -> u32) -> Vec<Pair> {
     pairs.retain_mut(|pair| {
-        let (one, other) = (owner(pair.0), owner(pair.1));
+        let one = owner(pair.0);
+        let other = owner(pair.1);
         *pair = (one.min(other), one.max(other), pair.2);
         one != other && pair.2 > 0.0
     });

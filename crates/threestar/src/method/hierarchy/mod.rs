@@ -48,7 +48,9 @@ pub(crate) struct Forest(Vec<Option<u32>>);
 impl Forest {
     pub fn after(tips: usize, steps: &[Step]) -> Self {
         let mut forest = Self((0..tips as u32).map(Some).collect());
-        steps.iter().for_each(|step| forest.take(step));
+        for step in steps.iter() {
+            forest.take(step);
+        }
         forest
     }
 
@@ -71,7 +73,8 @@ impl Forest {
 
     /// Each tip's community, numbered in the order of their first tips.
     pub fn numbers(mut self) -> Vec<Option<u32>> {
-        let (mut numbers, mut next) = (vec![None; self.0.len()], 0..);
+        let mut numbers = vec![None; self.0.len()];
+        let mut next = 0..;
         let tips = 0..self.0.len() as u32;
         let number = |tip| {
             let number = &mut numbers[self.root(tip)? as usize];
@@ -112,8 +115,11 @@ impl Hierarchy {
 
     /// Each tip's community in the model, if it has one.
     pub(crate) fn communities(&self) -> Vec<Option<u32>> {
-        let (mut forest, mut at) = (Forest::after(self.finest(), &[]), vec![None; self.finest()]);
-        self.tip_of.iter().zip(0..).for_each(|(&tip, own)| at[tip as usize] = Some(own));
+        let mut forest = Forest::after(self.finest(), &[]);
+        let mut at = vec![None; self.finest()];
+        for (&tip, own) in self.tip_of.iter().zip(0..) {
+            at[tip as usize] = Some(own);
+        }
         for step in &self.steps {
             let [from, into] = [Some(step.from), step.into]
                 .map(|tip| tip.and_then(|tip| forest.root(tip)).map(|root| root as usize));
@@ -121,7 +127,9 @@ impl Hierarchy {
             if one.is_some() && (other.is_some() || into.is_none()) {
                 break;
             }
-            into.inspect(|&into| at[into] = one.or(other));
+            if let Some(into) = into {
+                at[into] = one.or(other);
+            }
             forest.take(step);
         }
         (0..self.finest() as u32).map(|tip| at[forest.root(tip)? as usize]).collect()
@@ -133,10 +141,9 @@ impl Hierarchy {
         let mut branches =
             vec![Branch { parent: None, k: self.finest(), lift: None }; self.tip_of.len()];
         let mut branch_at = vec![None; self.finest()];
-        self.tip_of
-            .iter()
-            .enumerate()
-            .for_each(|(community, &tip)| branch_at[tip as usize] = Some(community));
+        for (community, &tip) in self.tip_of.iter().enumerate() {
+            branch_at[tip as usize] = Some(community);
+        }
         for (step, k) in self.steps.iter().zip((0..self.finest()).rev()) {
             let mut branch_of = |tip: Option<u32>| branch_at[forest.root(tip?)? as usize];
             let joined = match (branch_of(Some(step.from)), branch_of(step.into)) {
@@ -146,15 +153,18 @@ impl Hierarchy {
                     branches.push(Branch { parent: None, k, lift: Some(step.lift) });
                     Some(branches.len() - 1)
                 }
-                (one, other) => one
-                    .or(other)
-                    .filter(|_| step.into.is_some())
-                    .inspect(|&only| branches[only].k = k),
+                (one, other) => {
+                    let only = one.or(other).filter(|_| step.into.is_some());
+                    if let Some(only) = only {
+                        branches[only].k = k;
+                    }
+                    only
+                }
             };
             forest.take(step);
-            step.into
-                .and_then(|into| forest.root(into))
-                .inspect(|&root| branch_at[root as usize] = joined);
+            if let Some(root) = step.into.and_then(|into| forest.root(into)) {
+                branch_at[root as usize] = joined;
+            }
         }
         branches
     }

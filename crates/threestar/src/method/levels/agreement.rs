@@ -20,11 +20,14 @@ impl Agreement {
         let mut communities = vec![0.0; partition.k];
         let mut votes = vec![0u8; partition.labels.len()];
         for restart in restarts {
-            let (sizes, mut shared) = (restart.sizes(), vec![0u32; restart.k]);
+            let sizes = restart.sizes();
+            let mut shared = vec![0u32; restart.k];
             for (ends, stability) in starts.windows(2).zip(&mut communities) {
                 let members = &members[ends[0]..ends[1]];
                 let labels = || members.iter().filter_map(|&node| restart.get(node as usize));
-                labels().for_each(|label| shared[label as usize] += 1);
+                for label in labels() {
+                    shared[label as usize] += 1;
+                }
                 let (mut best, mut jaccard) = (None, 0.0);
                 for label in labels() {
                     let both = f64::from(std::mem::take(&mut shared[label as usize]));
@@ -39,7 +42,9 @@ impl Agreement {
                 }
             }
         }
-        communities.iter_mut().for_each(|stability| *stability = stability.min(1.0));
+        for stability in communities.iter_mut() {
+            *stability = stability.min(1.0);
+        }
         let fraction =
             |votes: u8| (usize::from(votes) * usize::from(UNANIMOUS) / restarts.len()) as u8;
         Self { communities, nodes: votes.into_iter().map(fraction).collect() }
@@ -49,8 +54,10 @@ impl Agreement {
     /// leaves room for others in its component, since restarts could hardly differ on one that fills it.
     /// `parts` has, for each node, its part of its component's weight.
     pub(crate) fn stability(&self, partition: &Partition, parts: &[f64]) -> f64 {
-        let (sizes, taken) = (partition.sizes(), partition.totals(|node| parts[node]));
-        let (mut stable, mut all) = (1e-3, 1e-3);
+        let sizes = partition.sizes();
+        let taken = partition.totals(|node| parts[node]);
+        let mut stable = 1e-3;
+        let mut all = 1e-3;
         for ((size, taken), &stability) in sizes.into_iter().zip(taken).zip(&self.communities) {
             let weight = f64::from(size) * (1.0 - taken).max(0.0);
             stable += weight * f64::from(stability);

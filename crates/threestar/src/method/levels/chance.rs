@@ -12,10 +12,8 @@ pub(super) fn beats_chance<B: Backend>(context: &Context<B>, claims: &[Claim]) -
     let weight = context.total_weight() / context.outline.kind.ends() as f64;
     // Weights vary in ways that counts do not, and a few heavy edges always make small groups.
     let margin = if context.outline.is_weighted() { 2.0 } else { 1.0 };
-    let (weighed, edges) = (
-        observations(context, weight) / margin,
-        observations(context, context.outline.edges as f64),
-    );
+    let weighed = observations(context, weight) / margin;
+    let edges = observations(context, context.outline.edges as f64);
     claims.iter().any(|claim| {
         let plain = claim.unweighted.map_or(0.0, |quality| edges * quality.own_rates);
         plain.max(weighed * claim.quality.own_rates) > claim.naming.max(0.0)
@@ -39,10 +37,8 @@ fn observations<B: Backend>(context: &Context<B>, weight: f64) -> f64 {
 
 /// The nats that it takes to give the communities' `sizes`, and then who is in which. Their own order says nothing.
 pub(super) fn naming(sizes: &[u32]) -> f64 {
-    let (nodes, k) = (
-        sizes.iter().copied().map(u64::from).sum::<u64>(),
-        sizes.iter().filter(|&&size| size > 0).count() as u64,
-    );
+    let nodes = sizes.iter().copied().map(u64::from).sum::<u64>();
+    let k = sizes.iter().filter(|&&size| size > 0).count() as u64;
     let orders: f64 = sizes.iter().map(|&size| ln_factorial(size.into())).sum();
     ln_binomial(nodes - 1, k - 1) + ln_factorial(nodes) - orders - ln_factorial(k)
 }

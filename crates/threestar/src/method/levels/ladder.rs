@@ -38,7 +38,8 @@ fn restarts(outline: &Outline) -> usize {
 pub(super) fn climb<B: Backend>(context: &Context<B>, key: Key) -> Result<Vec<Rung>> {
     let observer = context.observer;
     let restarts = restarts(&context.outline);
-    let (is_large, linked) = (restarts == 2, context.linked() as f64);
+    let is_large = restarts == 2;
+    let linked = context.linked() as f64;
     let degree = (context.outline.edges * context.outline.kind.ends()) as f64 / linked;
     // In a large network the finest rungs take most of the time, and in a dense one the first is still above 1.
     let first = tuning::FIRST_RESOLUTION * linked / degree / if is_large { 2.0 } else { 1.0 };
@@ -78,12 +79,14 @@ fn climb_once<G: Graph>(
     report: impl Fn(usize),
 ) -> Result<Vec<Attempt>> {
     let nodes = graph.volumes().len();
-    let (mut last, mut contraction) = (Attempt::new(Partition::singletons(nodes), graph), None);
-    let (mut inside, mut attempts) = (vec![0; nodes], Vec::new());
+    let mut last = Attempt::new(Partition::singletons(nodes), graph);
+    let mut contraction = None;
+    let mut inside = vec![0; nodes];
+    let mut attempts = Vec::new();
     for (rung, &resolution) in resolutions.iter().enumerate() {
         let mover = Mover::new(graph, resolution, key.child(rung), observer);
-        let (before, coarse) =
-            (Partition::clone(&last.partition), contraction.as_ref().unwrap_or(graph));
+        let before = Partition::clone(&last.partition);
+        let coarse = contraction.as_ref().unwrap_or(graph);
         let (partition, coarse) = if is_large && last.quality.inside > tuning::FORMED {
             let (groups, coarse) = mover.merge(coarse)?;
             (before.prolong(&groups), coarse)
@@ -135,15 +138,16 @@ impl Rung {
         key: Key,
         observer: &dyn Observer,
     ) -> Result<Attempt> {
-        let (best, partitions) = (self.best().clone(), self.partitions());
+        let best = self.best().clone();
+        let partitions = self.partitions();
         if partitions.len() == 2 {
             return Ok(best);
         }
         let cores = partitions[2..]
             .iter()
             .fold(partitions[0].meet(partitions[1]), |cores, next| cores.meet(next));
-        let (mover, nodes) =
-            (Mover::new(graph, self.resolution, key, observer), cores.labels.len());
+        let mover = Mover::new(graph, self.resolution, key, observer);
+        let nodes = cores.labels.len();
         let groups = mover.merge(&graph.contract(&cores.labels, cores.k)?)?.0;
         let voted = mover.polish(graph, cores.prolong(&groups), &mut vec![0; nodes])?;
         let contraction = graph.contract(&voted.labels, voted.k)?;
@@ -166,7 +170,9 @@ pub(super) fn claims(rungs: &[Rung], parts: &[f64]) -> Vec<Claim> {
             Agreement::of(partitions[at], &others).stability(partitions[at], parts)
         };
         let mut sizes = partitions[0].sizes();
-        unlinked.iter().for_each(|&node| sizes[partitions[0].labels[node] as usize] = 0);
+        for &node in unlinked.iter() {
+            sizes[partitions[0].labels[node] as usize] = 0;
+        }
         // Two restarts make one pair.
         let count = if count == 2 { 1 } else { count };
         Claim {

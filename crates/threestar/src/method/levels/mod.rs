@@ -147,10 +147,12 @@ impl<'a, B: Backend> Ladder<'a, B> {
     /// A rung's consensus, without the communities that keep less inside than chance would: a node alone, or
     /// a hub with a few of its neighbours. Also gives its mixing.
     fn partition(&self, rung: usize) -> Result<(Partition, f64)> {
-        let (context, graph) = (self.context, self.context.graph()?);
+        let context = self.context;
+        let graph = self.context.graph()?;
         let key = self.key.child(usize::MAX).child(rung);
         let voted = self.rungs[rung].consensus(graph, key, context.observer)?;
-        let (mut partition, mut orphans) = (Partition::clone(&voted.partition), Vec::new());
+        let mut partition = Partition::clone(&voted.partition);
+        let mut orphans = Vec::new();
         for (label, node) in partition.labels.iter_mut().zip(0..) {
             if !voted.holds[*label as usize] {
                 *label = UNPLACED;
@@ -188,8 +190,8 @@ impl Level {
     /// The level of `k` communities that `merger` makes of these. The restarts are gone, so its figures
     /// are the mean of this level's and the next `coarser` one's.
     pub(crate) fn coarsened(&self, k: usize, merger: Merger, coarser: Option<&Self>) -> Self {
-        let (partition, both) =
-            (merge_to(self.partition.clone(), merger, k), [self, coarser.unwrap_or(self)]);
+        let partition = merge_to(self.partition.clone(), merger, k);
+        let both = [self, coarser.unwrap_or(self)];
         let stability = |level: &Self, node: usize| {
             level
                 .partition

@@ -97,13 +97,17 @@ impl<'a> Mover<'a> {
             let mut any_moved = false;
             for nodes in rounds.iter().filter(|nodes| !nodes.is_empty()) {
                 self.observer.proceed()?;
-                nodes.iter().for_each(|&node| *awake[node as usize].get_mut() = false);
+                for &node in nodes.iter() {
+                    *awake[node as usize].get_mut() = false;
+                }
                 let round =
                     Round { labels: &labels, volumes: &volumes, penalty: self.penalty, key };
                 let moves = graph.best_moves(&round, nodes, &awake)?;
                 for (&node, Move { to, gained, lost }) in nodes.iter().zip(moves) {
-                    let (node, to) = (node as usize, to as usize);
-                    let (from, volume) = (labels[node] as usize, own_volumes[node]);
+                    let node = node as usize;
+                    let to = to as usize;
+                    let from = labels[node] as usize;
+                    let volume = own_volumes[node];
                     inside[node] = gained;
                     if to == from {
                         continue;
@@ -140,7 +144,8 @@ pub(crate) fn adopt(graph: &impl Graph, partition: &mut Partition, orphans: &[u3
     let mut volumes = vec![0.0; partition.k + 1];
     volumes[partition.k] = f64::MAX;
     let mut awake = Vec::from_iter(labels.iter().map(|_| AtomicBool::new(false)));
-    let (mut waiting, mut nodes) = (orphans.to_vec(), orphans.to_vec());
+    let mut waiting = orphans.to_vec();
+    let mut nodes = orphans.to_vec();
     while !nodes.is_empty() {
         let round = Round { labels: &labels, volumes: &volumes, penalty: 1.0, key: Key(0) };
         let moves = graph.best_moves(&round, &nodes, &awake)?;

@@ -21,11 +21,15 @@ fn surprise(found: f64, chance: f64) -> f64 {
 
 impl Quality {
     pub fn of(contraction: &impl Graph) -> Self {
-        let (volumes, cuts) = (contraction.volumes(), contraction.cuts());
+        let volumes = contraction.volumes();
+        let cuts = contraction.cuts();
         let total: f64 = volumes.iter().sum();
-        let (mut own_rates, mut rest, mut expected_rest) = (0.0, 1.0, 1.0);
+        let mut own_rates = 0.0;
+        let mut rest = 1.0;
+        let mut expected_rest = 1.0;
         for (volume, cut) in volumes.iter().zip(cuts) {
-            let (inside, expected) = ((volume - cut) / total, (volume / total).powi(2));
+            let inside = (volume - cut) / total;
+            let expected = (volume / total).powi(2);
             if inside > expected {
                 own_rates += surprise(inside, expected);
                 rest -= inside;
@@ -100,7 +104,8 @@ pub(super) fn contenders(claims: &[Claim]) -> Vec<usize> {
 
 /// The places of the `claims` to offer, the best first. None is, if no partition keeps more inside than chance would.
 pub(super) fn offered(claims: &[Claim], edges: f64) -> Vec<usize> {
-    let (mut order, modularities) = (contenders(claims), modularities(claims));
+    let mut order = contenders(claims);
+    let modularities = modularities(claims);
     order.retain(|&at| claims[at].score(edges) > 0.0);
     order.sort_by(|&a, &b| claims[b].score(edges).total_cmp(&claims[a].score(edges)));
     let mut chosen = Vec::from_iter(

@@ -132,6 +132,8 @@ impl Structure {
             (0..k as u32).filter(|&c| !is_across(c)).map(|c| (c, c, excess_of(c, c).max(1e-9)));
         self.pairs = linked.chain(within).collect();
         let sum: f64 = self.pairs.iter().map(|pair| pair.2).sum();
-        self.pairs.iter_mut().for_each(|pair| pair.2 /= sum);
+        for pair in self.pairs.iter_mut() {
+            pair.2 /= sum;
+        }
     }
 }

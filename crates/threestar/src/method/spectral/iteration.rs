@@ -64,7 +64,8 @@ impl Ritz {
     pub fn crowd(&self) -> Result<f64> {
         // The largest belongs to the degrees, and dwarfs the rest.
         let values = &Eigen::of(self.lengths.as_ref())?.values[1..];
-        let (count, sum) = (values.len() as f64, values.iter().sum::<f64>());
+        let count = values.len() as f64;
+        let sum = values.iter().sum::<f64>();
         Ok(count
             / (count * values.iter().map(|value| value * value).sum::<f64>() / (sum * sum) - 1.0)
                 .max(1e-9))
@@ -75,7 +76,8 @@ impl<'a, B: Products> Iteration<'a, B> {
     /// Starts from `width` random vectors, or as many as there are leaves.
     pub fn new(backend: &'a B, stars: &'a B::Sparse, width: usize, key: Key) -> Result<Self> {
         let (centres, leaves) = stars.shape();
-        let (width, transposed) = (width.min(leaves), backend.transpose(stars)?);
+        let width = width.min(leaves);
+        let transposed = backend.transpose(stars)?;
         let diagonal = backend.row_sums(&transposed, 2)?;
         let squares: f64 =
             backend.row_sums(stars, 2)?.iter().map(|&square| f64::from(square).powi(2)).sum();
@@ -181,8 +183,10 @@ impl<'a, B: Products> Iteration<'a, B> {
 
     /// Adds random vectors, up to `width` in all.
     pub fn widen(&mut self, width: usize) -> Result<()> {
-        let (backend, (leaves, old)) = (self.backend, self.vectors.shape());
-        let (centres, width) = (self.stars.shape().0, width.min(leaves));
+        let backend = self.backend;
+        let (leaves, old) = self.vectors.shape();
+        let centres = self.stars.shape().0;
+        let width = width.min(leaves);
         (self.projected, self.is_projected) = (backend.zeros(centres, width)?, false);
         self.vectors = backend
             .join(&[&self.vectors, &backend.random(leaves, width - old, self.key.child(old))?])?;
@@ -201,7 +205,8 @@ impl<'a, B: Products> Iteration<'a, B> {
 
     /// Applies a Chebyshev polynomial of M that stays small from `low` to `high` and grows fast above.
     fn filter(&mut self, low: f64, high: f64, most_gain: f64) -> Result<()> {
-        let (middle, half_width) = ((high + low) / 2.0, (high - low) / 2.0);
+        let middle = (high + low) / 2.0;
+        let half_width = (high - low) / 2.0;
         let growth = ((self.top - middle) / half_width).max(1.0).acosh();
         let degree = ((most_gain.acosh() / growth) as usize).clamp(1, tuning::FILTER_DEGREE);
         // A factor for each root works in place, where the usual recurrence would need a third block.

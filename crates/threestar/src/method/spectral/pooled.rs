@@ -199,7 +199,8 @@ fn local_regularisers<B: Backend>(
 ) -> Result<Vec<f32>> {
     let reach = backend.times(matrix, &backend.column(leaf_degrees)?)?;
     let reach = backend.gather(&reach, &Vec::from_iter(0..degrees.len()))?;
-    let (mean, leaf_mean) = (mean_degree(degrees), mean_degree(leaf_degrees));
+    let mean = mean_degree(degrees);
+    let leaf_mean = mean_degree(leaf_degrees);
     let scale = |(row, &degree): (usize, &f32)| {
         let lightness = (reach[(row, 0)] as f32 / degree / leaf_mean).min(1.0);
         if degree > 0.0 { 1.0 / (degree + lightness * mean).sqrt() } else { 0.0 }

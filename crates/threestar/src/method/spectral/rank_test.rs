@@ -64,7 +64,9 @@ pub(super) fn through_marginals<B: Backend>(
     marginals: &Marginals<B>,
     plan: &Plan,
 ) -> Result<Purity> {
-    let (degrees, scales, k) = (pooled.degrees.clone(), pooled.scales.clone(), pooled.k());
+    let degrees = pooled.degrees.clone();
+    let scales = pooled.scales.clone();
+    let k = pooled.k();
     let (stars, noise) = pooled.orthonormal()?;
     // Bases in which each marginal is white, so that the communities are nearly orthogonal.
     let squares = |scales: &[f32]| scales.iter().map(|scale| scale * scale).collect::<Vec<_>>();
@@ -77,8 +79,8 @@ pub(super) fn through_marginals<B: Backend>(
         narrowed(backend, basis, gram, plan)
     });
 
-    let (key, rate) =
-        (Key::new(plan.seed, "cores"), (RESOURCES_PER_COMMUNITY * k) as f64 / scales.len() as f64);
+    let key = Key::new(plan.seed, "cores");
+    let rate = (RESOURCES_PER_COMMUNITY * k) as f64 / scales.len() as f64;
     let drawn: Vec<f32> =
         (0..scales.len()).map(|resource| f32::from(key.uniform(resource) < rate)).collect();
     let weights: Vec<f32> = drawn.iter().zip(&scales).map(|(drawn, scale)| drawn * scale).collect();
@@ -135,7 +137,9 @@ pub(super) fn published<B: Backend>(
     let mut singular = vec![[0.0; 2]; resources];
     for (tested, other) in [halves, (halves.1, halves.0)] {
         let mut mask = vec![0.0; resources];
-        other.iter().for_each(|&resource| mask[resource as usize] = 1.0);
+        for &resource in other.iter() {
+            mask[resource as usize] = 1.0;
+        }
         let masked = backend.scale(&stars.matrix, &mask, &vec![1.0; pairs])?;
         // With G = A Σ M' for the other half, a star g projects to G' A (Σ^-1 M' g).
         let (coefficients, directions) = singular_directions(backend, masked, k, plan, observer)?;
@@ -175,7 +179,8 @@ fn narrowed<B: Backend>(
     gram: Mat<f64>,
     plan: &Plan,
 ) -> Result<B::Block> {
-    let (k, width) = (gram.nrows(), gram.nrows().min(WIDEST_CORE));
+    let k = gram.nrows();
+    let width = gram.nrows().min(WIDEST_CORE);
     let rotation = random_orthogonal(k, Key::new(plan.seed, "narrowing"));
     let narrowing = orthonormaliser(gram.as_ref())?
         * rotation.subcols(0, width)
@@ -187,8 +192,10 @@ fn narrowed<B: Backend>(
 /// Where Otsu's method splits the logarithms of `sorted` in two. Values below `rounding` are alike.
 fn widest_gap(sorted: &[f64], rounding: f64) -> f64 {
     let logs: Vec<f64> = sorted.iter().map(|value| value.max(rounding).max(1e-300).ln()).collect();
-    let (total, count) = (logs.iter().sum::<f64>(), logs.len() as f64);
-    let (mut below, mut best) = (0.0, (0.0, 2.0 * rounding));
+    let total = logs.iter().sum::<f64>();
+    let count = logs.len() as f64;
+    let mut below = 0.0;
+    let mut best = (0.0, 2.0 * rounding);
     for (size, pair) in (1..).map(f64::from).zip(logs.windows(2)) {
         below += pair[0];
         let between =

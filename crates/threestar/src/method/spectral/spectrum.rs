@@ -49,14 +49,17 @@ impl Spectrum {
         self.eigenvalues[1] < tuning::GAP.powi(2) * self.eigenvalues[k - 1]
     }
 
-    /// Whether the next eigenvalue would pass the threshold at twice its rise since the round `before`.
+    /// Whether more eigenvalues may yet pass the threshold, given those of the round `before`.
     pub(super) fn is_rising_from(&self, before: &[f64]) -> bool {
         let (Some(threshold), Some(above)) = (self.threshold, self.above_threshold()) else {
             return false;
         };
         let Some(earlier) = before.get(above) else { return true };
         let next = self.eigenvalues[above];
+        // One that has just passed it may have others behind it, while the next is not yet as high as noise.
+        let has_just_passed = above > 0 && before[above - 1] < threshold;
         next + 2.0 * (next - earlier) > threshold
+            || (has_just_passed && next < tuning::EMERGING * threshold)
     }
 
     /// With the `threshold` raised into a wide gap, if only narrow margins lie below that.

@@ -45,7 +45,9 @@ pub(super) fn whiten_split<'a, B: Backend>(
         let rows = backend.select(&stars.matrix, &centres, part)?;
         Ok(View { transposed: backend.transpose(&rows)?, rows })
     };
-    let (a, b, c) = (view(&parts[0])?, view(&parts[1])?, view(&parts[2])?);
+    let a = view(&parts[0])?;
+    let b = view(&parts[1])?;
+    let c = view(&parts[2])?;
     let per_star = 1.0 / centres.len() as f64;
 
     // With Pairs(B, C)^+ = V U', Z_B = Pairs(A, C) V U' and Z_C = Pairs(A, B) U V'. So M2 lies in
@@ -179,9 +181,13 @@ fn whiten_all<B: Backend>(
             .map(|(&links, &waiting)| f32::from(waiting && links > 0.0))
             .collect();
         if turn == 0 && stars.centres == stars.leaves {
-            parts[0].iter().for_each(|&node| taken[node as usize] = 0.0);
+            for &node in parts[0].iter() {
+                taken[node as usize] = 0.0;
+            }
         }
-        waiting.iter_mut().zip(&taken).for_each(|(waiting, &taken)| *waiting &= taken == 0.0);
+        for (waiting, &taken) in waiting.iter_mut().zip(&taken) {
+            *waiting &= taken == 0.0;
+        }
         let rows = backend.scale(&rows, &taken, &vec![1.0; parts[view].len()])?;
         backend.product(&rows, &maps[view], &mut whitened, Factors::ADD)?;
     }

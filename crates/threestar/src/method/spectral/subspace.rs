@@ -206,7 +206,7 @@ pub(super) fn second_eigenvalue<B: Products>(
         let values = &ritz.eigen.values;
         let earlier = std::mem::replace(&mut second, values.get(1).copied().unwrap_or(values[0]));
         if iteration.is_complete()
-            || (round > 1 && second - earlier < tuning::SETTLED_EIGENVALUE * second)
+            || (round > 1 && second - earlier < tuning::SETTLED_NOISE * second)
         {
             break;
         }

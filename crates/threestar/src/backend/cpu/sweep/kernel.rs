@@ -45,8 +45,8 @@ impl Chunk<'_> {
     fn run<S: Simd, const ALL: bool, const OTHERS: usize>(mut self, simd: S) -> Vec<Tally<f32>> {
         let Inputs { network, rules, .. } = self.inputs;
         let pattern = &*network.adjacency.pattern;
-        let (base, end_node) =
-            (pattern.offsets[self.first_node], self.first_node + self.writer.rows_left());
+        let base = pattern.offsets[self.first_node];
+        let end_node = self.first_node + self.writer.rows_left();
         let mut star = Star::<S, ALL, OTHERS>::new(simd, self.inputs, self.scratch);
         let mut tallies = Vec::new();
         for (side, nodes) in network.outline.types.iter().enumerate() {

@@ -37,7 +37,8 @@ fn swap_blocks<S: Simd, const SIDE: usize>(simd: S, rows: &mut [S::f32s; 16]) {
     );
     for pair in 0..if SIDE < S::F32_LANES { S::F32_LANES / 2 } else { 0 } {
         let row = pair / SIDE * 2 * SIDE + pair % SIDE;
-        let (upper, lower) = (rows[row], rows[row + SIDE]);
+        let upper = rows[row];
+        let lower = rows[row + SIDE];
         rows[row] = simd.select_f32s(is_left, upper, simd.rotate_right_f32s(lower, SIDE));
         rows[row + SIDE] =
             simd.select_f32s(is_left, simd.rotate_right_f32s(upper, S::F32_LANES - SIDE), lower);
@@ -76,7 +77,8 @@ pub(super) fn unpack<S: Simd>(simd: S, packed: S::u32s) -> (S::u32s, S::f32s) {
 #[inline(always)]
 pub(super) fn ln<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     // With x = m 2^e and m from 1 to 2, ln x = e ln 2 + 2 atanh((m - 1) / (m + 1)).
-    let (bits, one) = (simd.transmute_u32s_f32s(x), simd.splat_f32s(1.0));
+    let bits = simd.transmute_u32s_f32s(x);
+    let one = simd.splat_f32s(1.0);
 
     let mantissa = float_with(simd, simd.and_u32s(bits, simd.splat_u32s((1 << 23) - 1)), 1.0);
     let exponent =

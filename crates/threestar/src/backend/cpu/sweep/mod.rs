@@ -91,10 +91,11 @@ impl Inputs<'_> {
 /// [`Inputs::message_length`], from a sample of the edges.
 fn mean_message(network: &CpuNetwork, messages: &PackedCounts) -> f64 {
     let leaves = &network.adjacency.pattern.columns;
-    let (sample, mut counts) = (leaves.iter().step_by((leaves.len() / 256).max(8) | 1), 0);
-    sample
-        .clone()
-        .for_each(|&leaf| messages.visit(leaf as usize % messages.first.len(), |_, _| counts += 1));
+    let sample = leaves.iter().step_by((leaves.len() / 256).max(8) | 1);
+    let mut counts = 0;
+    for &leaf in sample.clone() {
+        messages.visit(leaf as usize % messages.first.len(), |_, _| counts += 1);
+    }
     f64::from(counts) / sample.len().max(1) as f64
 }
 
@@ -126,7 +127,8 @@ pub(super) fn sweep(
         .take()
         .filter(|block| (block.rows, block.columns) == (messages.first.len(), messages.k));
     memory.dense = is_dense.then(|| messages.to_dense(scratch)).transpose()?;
-    let (dense, message_length) = (memory.dense.as_ref(), mean_message(network, messages));
+    let dense = memory.dense.as_ref();
+    let message_length = mean_message(network, messages);
     let inputs = Inputs { network, counts, messages, dense, rules, factors, message_length };
 
     let spare = memory.spare.take().filter(|spare| spare.k == counts.k);

@@ -33,10 +33,8 @@ pub(super) fn spread_dense<S: Simd>(
         (cast_slice(&messages.values), messages.stride / S::F32_LANES);
     prefetch(leaves.as_ptr().wrapping_add(edges.start + 8 * LOOKAHEAD));
     // Lanes past the last of `edges` take the edges that follow, and have no weight.
-    let (now, next) = (
-        rows_from::<S>(messages, leaves, edges.start),
-        rows_from::<S>(messages, leaves, edges.end + LOOKAHEAD / 2),
-    );
+    let now = rows_from::<S>(messages, leaves, edges.start);
+    let next = rows_from::<S>(messages, leaves, edges.end + LOOKAHEAD / 2);
     for (part, places) in tile.chunks_mut(S::F32_LANES).enumerate() {
         let mut square = [simd.splat_f32s(0.0); 16];
         for lane in 0..S::F32_LANES {
@@ -74,7 +72,8 @@ pub(super) fn for_each_count(
     mut visit: impl FnMut(usize, &[Slot], &[f32]),
 ) {
     // Longer rows wait in a queue, since a branch on each row's length could not be predicted.
-    let (mut queue, mut waiting) = ([(0, 0, 0); 16], 0);
+    let mut queue = [(0, 0, 0); 16];
+    let mut waiting = 0;
     let first = &*messages.first;
     for (lane, entry) in edges.enumerate() {
         if let Some(&ahead) = leaves.get(entry + LOOKAHEAD) {
@@ -85,7 +84,9 @@ pub(super) fn for_each_count(
         queue[waiting % 16] = (lane as u32, row as u32, first[row].next);
         waiting += usize::from(first[row].next != 0);
     }
-    queue[..waiting].iter().for_each(|&(_, row, next)| messages.prefetch_next(row as usize, next));
+    for &(_, row, next) in queue[..waiting].iter() {
+        messages.prefetch_next(row as usize, next);
+    }
     while waiting > 0 {
         for index in 0..std::mem::take(&mut waiting) {
             let (lane, row, next) = queue[index % 16];

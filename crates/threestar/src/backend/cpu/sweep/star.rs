@@ -113,10 +113,9 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
     pub fn open(&mut self, node: usize) {
         if ALL {
             self.own = self.inputs.counts.k;
-            self.counts
-                .iter_mut()
-                .zip(1..=self.own)
-                .for_each(|(own, slot)| *own = (slot as Slot, 0.0));
+            for (own, slot) in self.counts.iter_mut().zip(1..=self.own) {
+                *own = (slot as Slot, 0.0);
+            }
             self.inputs.counts.visit(node, |community, count| self.counts[community].1 = count);
         } else {
             self.inputs.counts.visit(node, |community, count| {
@@ -163,15 +162,18 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
 
     #[inline(always)]
     fn stack(&mut self, leaves: [&Vec<u32>; 2], edges: Range<usize>) {
-        let (lanes, messages) = (S::F32_LANES, self.inputs.messages);
+        let lanes = S::F32_LANES;
+        let messages = self.inputs.messages;
         let (slots, rows, strays): (&mut [u32], _, _) =
             (cast_slice_mut(self.slots), &mut *self.rows, &mut *self.strays);
         // Where each lane's next stray goes.
-        let (mut tops, mut count) = ([(self.height * lanes) as u32; LINE], 0);
+        let mut tops = [(self.height * lanes) as u32; LINE];
+        let mut count = 0;
         // A triple's two other ends must find each other's strays, so they go an edge at a time.
         let batch = if OTHERS == 1 { lanes } else { 1 };
         for first in edges.clone().step_by(batch) {
-            let (before, first_lane) = (count, first - edges.start);
+            let before = count;
+            let first_lane = first - edges.start;
             for (other, (tile, leaves)) in self.tiles.iter_mut().zip(leaves).enumerate() {
                 let tile: &mut [f32] = cast_slice_mut(tile);
                 for_each_count(
@@ -213,9 +215,9 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
             for &place in &self.strays[..count] {
                 let factors =
                     self.inputs.factors[cast_slice::<_, u32>(self.slots)[place as usize] as usize];
-                (0..2).for_each(|which| {
+                for which in 0..2 {
                     cast_slice_mut(self.factors[which])[place as usize] = factors[which]
-                });
+                }
             }
         }
     }
@@ -235,7 +237,8 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
         tally: &mut Tally<S::f32s>,
     ) -> S::f32s {
         let (simd, inputs) = (self.simd, self.inputs);
-        let (zero, one) = (simd.splat_f32s(0.0), simd.splat_f32s(1.0));
+        let zero = simd.splat_f32s(0.0);
+        let one = simd.splat_f32s(1.0);
         let priors =
             [simd.splat_f32s(priors[0]), simd.splat_f32s(priors[1]), simd.splat_f32s(priors[2])];
         let remembered = [unpack(simd, load(simd, memory[0])), unpack(simd, load(simd, memory[1]))];
@@ -248,10 +251,8 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
         };
         for (row, &(slot, count)) in (1..).zip(&self.counts[..self.own]) {
             let [inverse_size, own_contribution] = inputs.factors[slot as usize];
-            let (others, factors) = (
-                take_row(&mut self.tiles, row, zero),
-                [simd.splat_f32s(inverse_size), simd.splat_f32s(own_contribution)],
-            );
+            let others = take_row(&mut self.tiles, row, zero);
+            let factors = [simd.splat_f32s(inverse_size), simd.splat_f32s(own_contribution)];
             self.tiles[0][row] = totals.add(
                 simd,
                 simd.splat_u32s(slot),
@@ -316,7 +317,8 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
     /// Adds the tile's shares to the node's new counts, and clears the tile.
     #[inline(always)]
     pub fn accumulate(&mut self, scale: S::f32s) {
-        let (simd, zero) = (self.simd, self.simd.splat_f32s(0.0));
+        let simd = self.simd;
+        let zero = self.simd.splat_f32s(0.0);
         let (own, stacked) = self.tiles[0][1..self.height].split_at_mut(self.own);
         for (sum, shares) in self.sums.iter_mut().zip(own) {
             *sum = simd.mul_add_e_f32s(std::mem::replace(shares, zero), scale, *sum);
@@ -348,7 +350,8 @@ impl<'a, S: Simd, const ALL: bool, const OTHERS: usize> Star<'a, S, ALL, OTHERS>
     /// Writes the node's new counts, discounted, without the small ones.
     #[inline(always)]
     pub fn close(&mut self, writer: &mut ChunkWriter) {
-        let (simd, counts) = (self.simd, &mut self.counts[..std::mem::take(&mut self.touched)]);
+        let simd = self.simd;
+        let counts = &mut self.counts[..std::mem::take(&mut self.touched)];
         let (own, strays) = counts.split_at_mut(std::mem::take(&mut self.own));
         let (mut largest, mut explained) = (0.0, 0.0);
         let mut note = |count: f32| {

@@ -27,15 +27,15 @@ impl<S: Simd> Totals<S> {
         others: [S::f32s; OTHERS],
         [inverse_size, own_contribution]: [S::f32s; 2],
     ) -> S::f32s {
-        let (zero, [own_prior, first_prior, third_prior]) = (simd.splat_f32s(0.0), self.priors);
+        let zero = simd.splat_f32s(0.0);
+        let [own_prior, first_prior, third_prior] = self.priors;
         let slots = simd.and_u32s(slots, simd.splat_u32s(SLOT_BITS));
         let [(last_slot, last_share), (next_slot, next_share)] = self.remembered;
         let left_out = simd.select_f32s(simd.equal_u32s(slots, next_slot), next_share, zero);
         let left_out = simd.select_f32s(simd.equal_u32s(slots, last_slot), last_share, left_out);
-        let (mut other, mut other_prior) = (
-            simd.max_f32s(simd.negate_mul_add_e_f32s(own_contribution, left_out, others[0]), zero),
-            first_prior,
-        );
+        let mut other =
+            simd.max_f32s(simd.negate_mul_add_e_f32s(own_contribution, left_out, others[0]), zero);
+        let mut other_prior = first_prior;
         self.ends[1] = simd.add_f32s(self.ends[1], other);
         if OTHERS == 2 {
             let third = simd.max_f32s(simd.sub_f32s(others[OTHERS - 1], left_out), zero);
@@ -52,7 +52,8 @@ impl<S: Simd> Totals<S> {
             None => simd.mul_f32s(other, own_prior),
         };
         self.explained = simd.add_f32s(self.explained, share);
-        let (packed, [largest, second]) = (pack(simd, slots, share), self.largest);
+        let packed = pack(simd, slots, share);
+        let [largest, second] = self.largest;
         self.largest =
             [simd.max_u32s(largest, packed), simd.max_u32s(second, simd.min_u32s(largest, packed))];
         share

@@ -73,7 +73,9 @@ fn restart_duplicates(vectors: &mut Mat<f64>, key: Key) -> Result<()> {
             if lost[j] { 1e-6 * (key.child(j).uniform(i) - 0.5) } else { units[(i, j)] }
         });
         let free = polar(seeds.as_ref())? * (0.5 * typical.sqrt());
-        (0..k).filter(|&j| lost[j]).for_each(|j| vectors.col_mut(j).copy_from(free.col(j)));
+        for j in (0..k).filter(|&j| lost[j]) {
+            vectors.col_mut(j).copy_from(free.col(j));
+        }
     }
     Ok(())
 }

@@ -69,7 +69,8 @@ impl<B: Blocks> Tensor for StarTensor<'_, B> {
     }
 
     fn apply_batch(&self, vectors: MatRef<f64>, batch: usize, batches: usize) -> Result<Mat<f64>> {
-        let (count, alpha0) = (self.star_count(), self.alpha0);
+        let count = self.star_count();
+        let alpha0 = self.alpha0;
         let rows = count * batch / batches..count * (batch + 1) / batches;
         let scale = (alpha0 + 1.0) * (alpha0 + 2.0) / 2.0 * self.per_star * batches as f64;
         let mut result = scale * self.backend.contract(&self.views, rows, vectors)?;
