@@ -22,7 +22,7 @@ pub(crate) struct Provenance {
 
 pub(super) type Started<'a, B> = (Refinement<'a, B>, Provenance);
 
-/// The tensor starts where the spectrum has a gap after communities that are large or that link across.
+/// The tensor starts where the spectrum has a gap after communities that are large or that link across, or where all do that.
 /// Local moves start elsewhere, unless they find less than the spectrum shows, or nothing firm where it shows one scale.
 pub(crate) fn choose_start<'a, B: Backend>(
     context: &'a Context<B>,
@@ -35,7 +35,7 @@ pub(crate) fn choose_start<'a, B: Backend>(
     let is_probed = tensor::may_start(plan) || context.schema().has_triples();
     let probe = is_probed.then(|| Probe::run(context, plan)).transpose()?;
     let contender = probe.as_ref().filter(|_| tensor::may_start(plan));
-    if let Some(probe) = contender.filter(|probe| probe.has_gap())
+    if let Some(probe) = contender.filter(|probe| probe.has_gap() || probe.is_wholly_across())
         && let Some(started) = probe.start_if_suited(context, plan)?
     {
         return Ok(started);

@@ -84,18 +84,29 @@ pub(super) fn agreement<B: Backend>(
 /// A first look at the spectrum, and the decomposition if it is of few enough communities.
 pub(super) struct Probe<B: Backend> {
     estimate: Estimate<Option<B::Counts>>,
-    /// Whether most of the weight joins different ones of those communities.
-    links_across: bool,
+    /// How those communities link.
+    structure: Structure,
 }
 
 impl<B: Backend> Probe<B> {
     pub fn run(context: &Context<B>, plan: &Plan) -> Result<Self> {
         let ends = context.outline.edges * context.outline.kind.ends();
         let estimate = decompose(context, Rank::probe(plan, context.linked(), ends), plan)?;
-        let structure =
-            estimate.values.as_ref().map(|counts| Structure::detect(context, counts, estimate.k));
-        let links_across = structure.transpose()?.is_some_and(|own| own.weight_across() > 0.5);
-        Ok(Self { estimate, links_across })
+        let structure = match &estimate.values {
+            Some(counts) => Structure::detect(context, counts, estimate.k)?,
+            None => Structure::within(estimate.k),
+        };
+        Ok(Self { estimate, structure })
+    }
+
+    /// Whether most of the weight joins different communities.
+    fn links_across(&self) -> bool {
+        self.structure.weight_across() > 0.5
+    }
+
+    /// Whether no community links within. Without a gap, a rough decomposition of a real network has some that seem not to.
+    pub fn is_wholly_across(&self) -> bool {
+        self.is_faint() && self.links_across() && self.structure.linking_across() == self.estimate.k
     }
 
     pub fn has_gap(&self) -> bool {
@@ -110,7 +121,7 @@ impl<B: Backend> Probe<B> {
 
     /// Whether communities that link within are clear of the noise, or were too many for a closer look.
     pub fn shows_communities(&self) -> bool {
-        self.estimate.spectrum.shows_communities() && !self.links_across
+        self.estimate.spectrum.shows_communities() && !self.links_across()
     }
 
     /// Whether its communities are all about as strong, or about as many as the `k` that local moves found.
@@ -131,12 +142,15 @@ impl<B: Backend> Probe<B> {
         let k = self.estimate.k;
         let are_enough = plan.k.is_none_or(|asked| asked <= k);
         let are_large = are_enough && context.linked() >= tuning::LEAST_NODES * k;
-        if !(are_large || self.links_across) {
+        if !(are_large || self.links_across()) {
             return Ok(None);
         }
         let started = start_from(context, plan, &self.estimate)?;
         // Hubs can make communities seem to link across, until the first sweeps.
-        match started.0.learned().filter(|learned| self.links_across && learned.linking_across > 0)
+        match started
+            .0
+            .learned()
+            .filter(|learned| self.links_across() && learned.linking_across > 0)
         {
             Some(learned) if learned.log_lift < tuning::LEAST_LIFT_ACROSS => Ok(None),
             Some(_) if !are_enough => start(context, plan).map(Some),

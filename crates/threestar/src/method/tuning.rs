@@ -159,7 +159,7 @@ pub const LEAST_GAIN: f64 = 5e-4;
 pub const FEW_SWEEPS: usize = 5;
 
 /// Where the learned background and priors start. A higher prior leaves more small counts, which slow the sweeps.
-pub const FIRST_BACKGROUND: f32 = 0.1;
+pub const FIRST_BACKGROUND: f32 = 0.07;
 pub const FIRST_PRIOR: f32 = 0.5;
 
 /// Two stray edges into a community vouch for each other, however well each leaves itself out.

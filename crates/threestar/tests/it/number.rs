@@ -86,3 +86,14 @@ fn each_clique_of_a_ring_and_each_component_is_a_community() {
         [Some(2.0 / 32.0), Some(0.0)]
     );
 }
+
+#[test]
+fn communities_that_all_link_across_get_the_tensor_without_a_gap() {
+    for seed in 0..3 {
+        let settings =
+            Mmsb { seed, shift: 1, degree: 50.0, tail: Some(2.5), ..Mmsb::new(1500, 25) };
+        let model = fit(&settings.sample(&()).unwrap().network, &Options::default(), &()).unwrap();
+        let across = model.learned.as_ref().unwrap().linking_across;
+        assert!(model.k() >= 15 && across == model.k(), "{across} of {}", model.k());
+    }
+}
