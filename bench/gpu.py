@@ -11,18 +11,28 @@ import time
 from pathlib import Path
 from typing import Any
 
-STAGES = ["whiten", "decompose", "split", "merge", "refine", "describe"]
+STAGES = ["whiten", "decompose", "moves", "refine", "describe"]
 GRAPH = "mmsb -n {n} --alpha0 0.5 --degree 32 --noise 0.15 --tail 2.5"
 TRIPLES = "mmsf --users {tenth} --tags {tenth} --resources {fifth} -p {p} -q {q} --tail 2.5"
 
-# The input, k, and the options of the fit and of the GPU.
+HUBS = 4
+
+# The input, k, whether hubs are added, and the options of the fit and of the GPU.
 CASES = {
-    "graph": (GRAPH, 100, "", ""),
-    "graph, in partitions": (GRAPH, 100, "", "--device-memory {cramped}"),
-    "many": (GRAPH, 500, "", ""),
-    "many, unrefined": (GRAPH, 500, "--no-refine", ""),
-    "folksonomy": (TRIPLES, 20, "", ""),
+    "graph": (GRAPH, 100, False, "", ""),
+    "graph, in partitions": (GRAPH, 100, False, "", "--device-memory {cramped}"),
+    "graph with hubs": (GRAPH, 100, True, "--start tensor", ""),
+    "many": (GRAPH, 500, False, "", ""),
+    "many, by the tensor": (GRAPH, 500, False, "--start tensor", ""),
+    "folksonomy": (TRIPLES, 20, False, "", ""),
 }
+
+
+def add_hubs(edges: Path, nodes: int) -> None:
+    """Links the first node to every node, the second to half of them, and so on."""
+    with edges.open("a") as file:
+        for hub in range(HUBS):
+            file.writelines(f"{hub}\t{node}\n" for node in range(HUBS, nodes, 2**hub))
 
 
 def compare(arguments: argparse.Namespace, scratch: str) -> bool:
@@ -44,11 +54,13 @@ def compare(arguments: argparse.Namespace, scratch: str) -> bool:
     print("| case | k | device |", " | ".join(STAGES), "| all | membership error |")
     print("|---" * (len(STAGES) + 5) + "|")
     generated = None
-    for name, (source, most, options, gpu_options) in CASES.items():
+    for name, (source, most, has_hubs, options, gpu_options) in CASES.items():
         k = min(most, n // 200)
         if generated != (source, k):
             run(f"generate {source} -k {k} -o in")
             generated = source, k
+        if has_hubs:
+            add_hubs(Path(scratch, "in/input.tsv"), n)
         fit = f"fit in/input.tsv -k {k} {options}"
         cpu, gpu = run(f"{fit} -o cpu"), run(f"{fit} --device cuda {gpu_options} -o gpu")
         error = run("evaluate gpu cpu")["error"]

@@ -11,6 +11,8 @@ TAGS = "mmsf --users 10000 --tags 5000 --resources 20000 -k 20 -p 0.0085 -q 0.00
 # What is generated, and the options of each fit.
 CASES = {
     "mmsb -n 30000 -k 50": ["", "-k 10000", "-k 50 --method paper", "-k 500 --start tensor"],
+    "mmsb -n 30000 -k 50 --degree 80": ["-k 1000", "-k 10000"],
+    "mmsb -n 100000 -k 110 --degree 20 --tail 2.5 --noise 0.4": [""],
     "mmsb -n 100000 -k 100 --degree 32 --tail 2.5": ["", "-k 100", "--start moves"],
     "mmsb -n 100000 -k 5 --degree 60 --weighted": ["", "-k 5"],
     "mmsb -n 100000 -k 37 --kind directed --shift 1": ["--kind directed"],
@@ -19,7 +21,7 @@ CASES = {
     "mmsb -n 20000 -k 1 --degree 40": [""],
     "mmsb -n 500000 -k 1 --degree 2": [""],
     "lfr -n 200000": [""],
-    TAGS: ["", "-k 1000", "-k 20 --method paper"],
+    TAGS: ["", "--start moves", "-k 1000", "-k 20 --method paper"],
 }
 
 

@@ -70,7 +70,7 @@ impl Blocks for Gpu<'_> {
         self.sum_over_tiles(0..a.rows, (a.columns, b.columns), |rows, sum| {
             let [a, b] =
                 [a, b].map(|block| self.widened(block.read(rows.clone())?.tile, Tile::default()));
-            self.device.add_cross(sum, a?.tile, b?.tile)
+            self.device.blas.add_cross(sum, a?.tile, b?.tile)
         })
     }
 
@@ -81,7 +81,7 @@ impl Blocks for Gpu<'_> {
             let weighted = weights
                 .map(|weights| self.widened(window.tile, weights.read(rows)?.tile))
                 .transpose()?;
-            self.device.add_cross(sum, weighted.as_ref().unwrap_or(&plain).tile, plain.tile)
+            self.device.blas.add_cross(sum, weighted.as_ref().unwrap_or(&plain).tile, plain.tile)
         })
     }
 
@@ -131,7 +131,7 @@ impl Blocks for Gpu<'_> {
             stars.iter().enumerate().try_for_each(|(index, view)| {
                 let [second, third] = [1, 2].map(|next| dots[(index + next) % count].tile);
                 launch!(self, contract_views[both.tile.cells()](second, third, both.tile))?;
-                self.device.add_cross(
+                self.device.blas.add_cross(
                     sum,
                     self.widened(view.tile, Tile::default())?.tile,
                     both.tile,
@@ -172,7 +172,7 @@ impl Gpu<'_> {
 
     fn times_small(&self, tall: Tile, small: Tile) -> Result<Window<f32>> {
         let out = Window::scratch(&self.device, tall.rows, small.columns)?;
-        self.device.multiply(out.tile, (tall, false), (small, false)).map(|()| out)
+        self.device.blas.multiply(out.tile, (tall, false), (small, false)).map(|()| out)
     }
 
     /// Some rows of `block`, each times its factor.

@@ -1,4 +1,4 @@
-//! All calls to the driver and to cuBLAS. They go to the default stream, and so run in order.
+//! All calls to the driver. They go to the default stream, and so run in order.
 
 use std::cell::Cell;
 use std::ffi::{CStr, CString, c_void};
@@ -6,13 +6,11 @@ use std::ptr::null_mut;
 use std::rc::Rc;
 
 use bytesize::ByteSize;
-use cudarc::cublas::sys::{self as blas, cublasOperation_t as Operation};
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
-use threestar::{Error, Result};
-use threestar::{Setting, message};
+use threestar::{Error, Result, Setting, message};
 
-use crate::Settings;
-use crate::tile::Tile;
+use crate::blas::Blas;
+use crate::{Settings, compile, libraries};
 
 const THREADS_PER_BLOCK: usize = 256;
 
@@ -25,7 +23,7 @@ pub(crate) struct Device {
     pub reserve: Cell<usize>,
     pool: sys::CUmemoryPool,
     module: sys::CUmodule,
-    blas: blas::cublasHandle_t,
+    pub blas: Blas,
 }
 
 fn check(status: CUresult, doing: &str) -> Result<()> {
@@ -40,21 +38,14 @@ fn check(status: CUresult, doing: &str) -> Result<()> {
                 Setting::named("device_memory")
             ]
         }
-        CUresult::CUDA_ERROR_INVALID_IMAGE => ": the driver may be older than CUDA 13.0".into(),
         _ => "".into(),
     };
     Err(Error::Backend(message![format!("CUDA could not {doing} ({status:?})"), hint]))
 }
 
-fn check_blas(status: blas::cublasStatus_t, doing: &str) -> Result<()> {
-    status
-        .result()
-        .map_err(|_| Error::Backend(format!("cuBLAS could not {doing} ({status:?})").into()))
-}
-
 impl Device {
     pub fn open(Settings { memory, cramped }: Settings) -> Result<Rc<Self>> {
-        crate::libraries::require()?;
+        libraries::require_driver()?;
         // SAFETY: the libraries are there, and each call gets places for its results that outlive it.
         unsafe {
             let mut version = 0;
@@ -63,16 +54,7 @@ impl Device {
             let mut name = [0u8; 256];
             check(sys::cuInit(0), "start")?;
             check(sys::cuDriverGetVersion(&mut version), "start")?;
-            if version < 12000 {
-                let major = version / 1000;
-                let minor = version % 1000 / 10;
-                return Err(Error::Backend(
-                    format!(
-                        "NVIDIA's driver is for CUDA {major}.{minor}: install one for 13.0 or later"
-                    )
-                    .into(),
-                ));
-            }
+            let mut majors = libraries::majors_for(version)?;
             check(sys::cuDeviceGet(&mut card, 0), "find a GPU")?;
             check(sys::cuDeviceGetName(name.as_mut_ptr().cast(), 255, card), "find a GPU")?;
             check(sys::cuDevicePrimaryCtxRetain(&mut context, card), "open the GPU")?;
@@ -85,11 +67,12 @@ impl Device {
             let capability = 10
                 * attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
                 + attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
-            let code = crate::compile::machine_code(capability)?;
+            // CUDA 13 starts at Turing.
+            majors.retain(|&major| major == 12 || capability >= 75);
+            let code = compile::machine_code(capability, &majors)?;
 
             let mut pool = null_mut();
             let mut module = null_mut();
-            let mut blas = null_mut();
             let mut keep_all = u64::MAX;
             check(sys::cuDeviceGetDefaultMemPool(&mut pool, card), "pool the GPU's memory")?;
             // Freed memory stays in the pool, which makes the next allocation free.
@@ -99,7 +82,7 @@ impl Device {
                 "pool the GPU's memory",
             )?;
             check(sys::cuModuleLoadData(&mut module, code.as_ptr().cast()), "load the kernels")?;
-            check_blas(blas::cublasCreate_v2(&mut blas), "start")?;
+            let blas = Blas::open(&majors)?;
             let (mut free, mut total) = (0, 0);
             check(sys::cuMemGetInfo_v2(&mut free, &mut total), "measure the GPU's memory")?;
             let budget = memory.map_or(usize::MAX, |bytes| bytes as usize).min(free / 10 * 9);
@@ -209,74 +192,13 @@ impl Device {
             )
         }
     }
-
-    /// `out` = a b in f32, where each may first be transposed.
-    pub fn multiply(&self, out: Tile, a: (Tile, bool), b: (Tile, bool)) -> Result<()> {
-        self.gemm(blas::cublasSgemm_v2, out, [a, b], [1.0, 0.0])
-    }
-
-    /// `out` += a' b in f64.
-    pub fn add_cross(&self, out: Tile, a: Tile, b: Tile) -> Result<()> {
-        self.gemm(blas::cublasDgemm_v2, out, [(a, true), (b, false)], [1.0, 1.0])
-    }
-
-    /// cuBLAS is column-major, so to it this is out' = b' a'.
-    fn gemm<T>(
-        &self,
-        gemm: Gemm<T>,
-        out: Tile,
-        [a, b]: [(Tile, bool); 2],
-        [scale, keep]: [T; 2],
-    ) -> Result<()> {
-        let operation =
-            |transposed| if transposed { Operation::CUBLAS_OP_T } else { Operation::CUBLAS_OP_N };
-        let inner = if a.1 { a.0.rows } else { a.0.columns };
-        // SAFETY: only the two factors are in the host's memory, and they are read before it returns.
-        let status = unsafe {
-            gemm(
-                self.blas,
-                operation(b.1),
-                operation(a.1),
-                out.columns as i32,
-                out.rows as i32,
-                inner as i32,
-                &scale,
-                b.0.pointer as _,
-                b.0.stride as i32,
-                a.0.pointer as _,
-                a.0.stride as i32,
-                &keep,
-                out.pointer as _,
-                out.stride as i32,
-            )
-        };
-        check_blas(status, "multiply")
-    }
 }
-
-type Gemm<T> = unsafe fn(
-    blas::cublasHandle_t,
-    Operation,
-    Operation,
-    i32,
-    i32,
-    i32,
-    *const T,
-    *const T,
-    i32,
-    *const T,
-    i32,
-    *const T,
-    *mut T,
-    i32,
-) -> blas::cublasStatus_t;
 
 impl Drop for Device {
     fn drop(&mut self) {
         // SAFETY: every buffer holds the device alive, so nothing uses these any more.
         unsafe {
             sys::cuCtxSynchronize();
-            blas::cublasDestroy_v2(self.blas);
             sys::cuModuleUnload(self.module);
             sys::cuMemPoolTrimTo(self.pool, 0);
         }

@@ -15,6 +15,7 @@
 //! sends each once. Whatever does not fit in the budget stays on the host, and passes through the device
 //! a partition at a time.
 
+mod blas;
 mod blocks;
 mod compile;
 mod counts;

@@ -49,7 +49,7 @@ impl Triples for Gpu<'_> {
                     )
                 },
             )?;
-            self.device.add_cross(
+            self.device.blas.add_cross(
                 sum,
                 cores.tile,
                 self.widened(coefficients.read(tile)?.tile, Tile::default())?.tile,
@@ -66,7 +66,7 @@ impl Triples for Gpu<'_> {
         let values = self.device.buffer(coordinates.rows)?;
         for rows in self.tiles(0..coordinates.rows, size.max(coordinates.columns)) {
             let projected = Window::<f32>::scratch(&self.device, size, rows.len())?;
-            self.device.multiply(
+            self.device.blas.multiply(
                 projected.tile,
                 (fixed.tile, false),
                 (coordinates.read(rows.clone())?.tile, true),

@@ -1,6 +1,6 @@
 //! The mixed-membership stochastic block model of Airoldi, Blei, Fienberg and Xing (2008).
 
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::Distribution;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use threestar::generate::Mmsb;
 use threestar::{Kind, Model, Network, Shares};
 

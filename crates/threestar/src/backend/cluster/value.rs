@@ -15,7 +15,7 @@ use crate::base::{Error, Result};
 use crate::data::{Adjacency, Batch, Merged, NetworkBuilder, Rows};
 
 pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("every length is known")
+    postcard::to_vec(value).expect("every length is known")
 }
 
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
