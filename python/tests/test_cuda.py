@@ -42,7 +42,8 @@ def stand_in(tmp_path_factory):
         f"-I{folder}",
     ]
     subprocess.run([*build, CRATE / "tests/stand_in.cpp", "-o", folder / "libcuda.so"], check=True)
-    (folder / "libcublas.so").symlink_to("libcuda.so")
+    for major in (12, 13):
+        (folder / f"libcublas.so.{major}").symlink_to("libcuda.so")
     return folder
 
 
@@ -77,9 +78,29 @@ def test_the_device_conforms_whole_and_in_partitions(on_gpu):
     assert counters["launches"] > 0 and counters["used"] == 0
 
 
-@pytest.mark.parametrize("capability", [75, 120])
-def test_the_kernels_compile_for_the_oldest_and_newest_cards(on_gpu, capability):
-    on_gpu(f"fit {ROOT}/examples/bookmarks.csv --device cuda", capability=capability)
+@pytest.mark.parametrize(
+    ("packages", "driver", "capability", "version"),
+    [
+        ("", 12000, 90, "12.0"),
+        ("", 13000, 70, "12.0"),
+        (ROOT / ".venv/nvrtc-13.0", 13000, 75, "13.0"),
+        ("", 13000, 120, "13."),
+    ],
+)
+def test_each_nvrtc_compiles_the_kernels_though_an_old_toolkit_is_on_the_path(
+    on_gpu, stand_in, monkeypatch, packages, driver, capability, version
+):
+    # The stand-in has none of NVRTC's functions.
+    for name in ("libnvrtc.so", "libnvrtc.so.11", "libnvrtc.so.12"):
+        Path(name).symlink_to(stand_in / "libcuda.so")
+    monkeypatch.setenv("PYTHONPATH", str(packages))
+    script = f"""
+import threestar
+threestar.fit([(1, 2), (2, 3), (3, 1)], device="cuda")
+assert "libnvrtc-builtins.so.{version}" in open("/proc/self/maps").read()
+"""
+    libraries = f"{stand_in}:{Path.cwd()}"
+    on_gpu("", 0, libraries, ("-c", script), driver=driver, capability=capability)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +140,9 @@ def test_more_work_sends_only_small_matrices(on_gpu, command, solver):
         ({"fail": "cuMemAllocAsync"}, "the GPU has no memory left"),
         ({"fail": "cuLaunchKernel"}, "could not run a kernel"),
         ({"memory": 5000}, "of the GPU's memory"),
-        ({"capability": 35}, "sm_35"),
+        ({"capability": 61}, "compute capability 7.0 or more, and this has 6.1"),
+        ({"capability": 120, "driver": 12040}, "a newer NVRTC"),
+        ({"driver": 11080}, "a driver for CUDA 12.0 or later, and this one is for 11.8"),
     ],
 )
 def test_a_failing_device_is_an_error_and_not_the_cpu(on_gpu, settings, cause):

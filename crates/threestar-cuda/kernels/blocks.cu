@@ -21,10 +21,11 @@ KERNEL(pick_rows, Tile<float> from, u64 first_row, const u32 *picks, const float
 }
 
 KERNEL(square_rows, Tile<float> from, float *squares) {
-    THREAD(row);
+    WARP(row);
     float sum = 0;
-    for (u64 column = 0; column < from.columns; column++) sum += from.row(row)[column] * from.row(row)[column];
-    squares[row] = sum;
+    for (u64 column = lane(); column < from.columns; column += LANES) sum += from.row(row)[column] * from.row(row)[column];
+    sum = warp_sum(sum);
+    if (lane() == 0) squares[row] = sum;
 }
 
 // Sums over many rows are taken in f64. `weights` has one column.
@@ -39,23 +40,4 @@ KERNEL(contract_views, Tile<float> second, Tile<float> third, Tile<double> out) 
     THREAD(index);
     const u64 row = index / out.columns, column = index % out.columns;
     out.row(row)[column] = (double)second.row(row)[column] * third.row(row)[column];
-}
-
-// out = scale A x + (keep - scale diag(diagonal)) out. A thread takes four columns of one row, so
-// those of a warp share each entry of A and read whole lines of x.
-KERNEL(sparse_product, Rows matrix, Tile<float> x, Tile<float> diagonal, Tile<float> out, float scale, float keep) {
-    THREAD(index);
-    const u64 quads = (out.columns + 3) / 4, row = index / quads, quad = index % quads;
-    float4 sum = {0, 0, 0, 0};
-    const auto add = [&](float factor, const float *values) {
-        const float4 four = ((const float4 *)values)[quad];
-        sum = {fmaf(factor, four.x, sum.x), fmaf(factor, four.y, sum.y), fmaf(factor, four.z, sum.z), fmaf(factor, four.w, sum.w)};
-    };
-    const u64 end = matrix.start(matrix.first + row + 1);
-#pragma unroll 4
-    for (u64 entry = matrix.start(matrix.first + row); entry < end; entry++) add(matrix.values[entry], x.row(matrix.columns[entry]));
-    if (diagonal.values) keep -= scale * diagonal.row(row)[0];
-    sum = {scale * sum.x, scale * sum.y, scale * sum.z, scale * sum.w};
-    if (keep != 0) add(keep, out.row(row));
-    ((float4 *)out.row(row))[quad] = sum;
 }

@@ -1,4 +1,4 @@
-// The weight between communities, and within them. A thread takes one end of one edge.
+// The weight between communities, and within them.
 
 struct Pairing {
     // For each source community, the lifts of some targets.
@@ -15,7 +15,7 @@ struct PairTable {
     u64 places;
     double scale;
 
-    __device__ void add(u32 source, u32 target, double amount) const {
+    void add(u32 source, u32 target, double amount) const {
         const u64 key = ((u64)source << 32 | target) + 1, first = random_bits(0, key);
         for (u64 probe = 0; probe < 64; probe++) {
             u64 *cell = cells + 2 * ((first + probe) & (places - 1));
@@ -30,6 +30,7 @@ struct PairTable {
     }
 };
 
+// A thread takes one end of one edge.
 KERNEL(weigh_pairs, Rows network, Counts counts, Pairing rule, PairTable table) {
     THREAD(index);
     const u64 entry = network.start(network.first) + index, node = network.row_of(entry), leaf = network.columns[entry];
@@ -41,12 +42,11 @@ KERNEL(weigh_pairs, Rows network, Counts counts, Pairing rule, PairTable table) 
     const float weight = network.values[entry];
     const auto without_edge = [&](float count) { return fmaxf(count - weight, (float)rule.least_left * count); };
     const auto for_each_pair = [&](auto visit) {
-        for (Cursor own = counts.of(node); own.at < own.end; own.at++) {
-            Cursor lifts = rule.lifts.of(own.at->community);
-            for (Cursor other = counts.of(leaf); other.at < other.end; other.at++) {
-                while (lifts.community() < other.at->community) lifts.at++;
-                const double rate = rule.background + lifts.take(other.at->community);
-                visit(own.at->community, other.at->community, without_edge(own.at->count) * without_edge(other.at->count) * rate);
+        for (Cursor own = counts.of(node); own.has_any(); own.advance()) {
+            Cursor lifts = rule.lifts.of(own.community);
+            for (Cursor other = counts.of(leaf); other.has_any(); other.advance()) {
+                const double rate = rule.background + lifts.take(other.community);
+                visit(own.community, other.community, without_edge(own.count) * without_edge(other.count) * rate);
             }
         }
     };
@@ -57,25 +57,26 @@ KERNEL(weigh_pairs, Rows network, Counts counts, Pairing rule, PairTable table) 
     });
 }
 
-// `sums` has the four fields of `Cohesion` for each community.
+// A warp takes a piece of a node's edges. `sums` has the four fields of `Cohesion` for each community.
 KERNEL(measure_cohesion, Rows network, Counts members, Sums sums) {
-    THREAD(index);
-    const u64 entry = network.start(network.first) + index, node = network.row_of(entry);
-    const auto for_each_own = [&](auto visit) {
-        Cursor other = members.of(network.columns[entry]);
-        for (Cursor own = members.of(node); own.at < own.end; own.at++) {
-            while (other.community() < own.at->community) other.at++;
-            visit(own.at->community, own.at->count, own.at->count * other.take(own.at->community));
-        }
-    };
-    const float weight = network.values[entry];
-    float total = 0, common = 0;
-    for_each_own([&](u32, float share, float part) { total += share, common += part; });
-    for_each_own([&](u32 community, float share, float part) {
-        const float within = part > 0 ? weight * (part / common) : 0.0f;
-        sums.add(index, 4 * community, weight);
-        sums.add(index, 4 * community + 1, part > 0 ? weight : 0.0f);
-        sums.add(index, 4 * community + 2, common > 0 ? within : weight * (share / total));
-        sums.add(index, 4 * community + 3, within);
-    });
+    WARP(index);
+    const Piece piece = network.piece(index);
+    for (u32 at = lane(); at - lane() < piece.length; at += LANES) {
+        const float weight = at < piece.length ? network.values[piece.entry(at)] : 0.0f;
+        const auto for_each_own = [&](auto visit) {
+            Cursor other = at < piece.length ? members.of(network.columns[piece.entry(at)]) : Cursor{};
+            for (Cursor own = members.of(piece.row); own.has_any(); own.advance()) {
+                visit(own.community, own.count, own.count * other.take(own.community));
+            }
+        };
+        float total = 0, common = 0;
+        for_each_own([&](u32, float share, float part) { total += share, common += part; });
+        for_each_own([&](u32 community, float share, float part) {
+            const float within = part > 0 ? weight * (part / common) : 0.0f;
+            sums.add_lanes(index, 4 * community, weight);
+            sums.add_lanes(index, 4 * community + 1, part > 0 ? weight : 0.0f);
+            sums.add_lanes(index, 4 * community + 2, common > 0 ? within : weight * (share / total));
+            sums.add_lanes(index, 4 * community + 3, within);
+        });
+    }
 }

@@ -1,7 +1,5 @@
 // A folksonomy's cores, each flattened column by column.
 
-const u32 WIDEST_CORE = 32;
-
 // A thread takes one entry of one resource's core.
 KERNEL(make_cores, Rows network, u64 first_tag, Tile<float> users, Tile<float> tags, Tile<float> weights, Tile<double> out) {
     THREAD(index);
@@ -15,43 +13,40 @@ KERNEL(make_cores, Rows network, u64 first_tag, Tile<float> users, Tile<float> t
     out.row(row)[place] = weight * sum;
 }
 
-// `cores` has a column for each resource. Each is deflated twice, by a few power iterations.
+// `cores` has a row for each resource. A warp deflates it twice, by a few power iterations, with a lane for
+// each row of the core and then for each column.
 KERNEL(top_singular_values, Tile<float> cores, u64 side, float *out) {
-    THREAD(resource);
-    const auto core = [&](u32 i, u32 j) -> float & { return cores.row(j * side + i)[resource]; };
-    const auto length = [&](const float *vector) {
+    WARP(resource);
+    static_assert(WIDEST_CORE <= LANES, "a core needs a lane for each row");
+    // The odd stride keeps a row's values in different banks, as a column's are. The last column is a vector.
+    __shared__ float shared[WARPS_PER_BLOCK][LANES + 1][LANES + 1];
+    auto &core = shared[warp()];
+    const u32 own = lane();
+    for (u32 j = 0; j < LANES; j++) core[j][own] = own < side && j < side ? cores.row(resource)[j * side + own] : 0.0f;
+
+    // The core, or its transpose, times the unit vector along `value`.
+    const auto times = [&](float &value, bool is_transposed) {
+        value /= fmaxf(sqrtf(warp_sum(value * value)), 1e-18f);
+        __syncwarp();
+        core[LANES][own] = value;
+        __syncwarp();
         float sum = 0;
-        for (u32 i = 0; i < side; i++) sum += vector[i] * vector[i];
-        return sqrtf(sum);
+        for (u32 at = 0; at < side; at++) sum += (is_transposed ? core[own][at] : core[at][own]) * core[LANES][at];
+        return sum;
     };
-    float left[WIDEST_CORE], right[WIDEST_CORE], values[2];
+    float values[2];
     for (float &value : values) {
-        float longest = 0;
-        u32 start = 0;
-        for (u32 j = 0; j < side; j++) {
-            float square = 0;
-            for (u32 i = 0; i < side; i++) square += core(i, j) * core(i, j);
-            if (square >= longest) longest = square, start = j;
-        }
-        for (u32 j = 0; j < side; j++) right[j] = j == start;
+        __syncwarp();
+        float square = 0, left;
+        for (u32 i = 0; i < side; i++) square += core[own][i] * core[own][i];
+        const float longest = warp_max(square);
+        float right = own == warp_max(square == longest ? own : 0);
         for (u32 iteration = 0; iteration < 4; iteration++) {
-            const float right_scale = 1 / fmaxf(length(right), 1e-18f);
-            for (u32 i = 0; i < side; i++) {
-                left[i] = 0;
-                for (u32 j = 0; j < side; j++) left[i] += core(i, j) * (right[j] * right_scale);
-            }
-            const float left_scale = 1 / fmaxf(length(left), 1e-18f);
-            for (u32 i = 0; i < side; i++) left[i] *= left_scale;
-            for (u32 j = 0; j < side; j++) {
-                right[j] = 0;
-                for (u32 i = 0; i < side; i++) right[j] += core(i, j) * left[i];
-            }
+            left = times(right, false);
+            right = times(left, true);
         }
-        for (u32 j = 0; j < side; j++) {
-            for (u32 i = 0; i < side; i++) core(i, j) -= left[i] * right[j];
-        }
-        value = length(right);
+        for (u32 i = 0; i < side; i++) core[own][i] -= core[LANES][i] * right;
+        value = sqrtf(warp_sum(right * right));
     }
-    out[2 * resource] = fmaxf(values[0], values[1]);
-    out[2 * resource + 1] = fminf(values[0], values[1]);
+    if (own < 2) out[2 * resource + own] = own == 0 ? fmaxf(values[0], values[1]) : fminf(values[0], values[1]);
 }

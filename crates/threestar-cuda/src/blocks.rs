@@ -11,9 +11,9 @@ use crate::{Gpu, launch};
 
 pub(crate) type Block = Tall<f32>;
 
-/// The product reads four columns at a time.
+/// A product reads a single column, or whole sectors.
 fn stride(columns: usize) -> usize {
-    if columns <= 4 { 4 } else { columns.next_multiple_of(SECTOR) }
+    if columns <= 1 { 1 } else { columns.next_multiple_of(SECTOR) }
 }
 
 impl Shape for Block {
@@ -103,7 +103,7 @@ impl Blocks for Gpu<'_> {
         for rows in block.partitions() {
             launch!(
                 self,
-                square_rows[rows.len()](block.read(rows.clone())?.tile, squares.at(rows.start))
+                square_rows[warps: rows.len()](block.read(rows.clone())?.tile, squares.at(rows.start))
             )?;
         }
         let (weights, stride) = weights.download()?;

@@ -11,6 +11,7 @@ use crate::libraries::{Component, functions, needs};
 const SOURCE: &str = concat!(
     include_str!("../kernels/common.cu"),
     include_str!("../kernels/blocks.cu"),
+    include_str!("../kernels/products.cu"),
     include_str!("../kernels/counts.cu"),
     include_str!("../kernels/sweep.cu"),
     include_str!("../kernels/measures.cu"),
@@ -83,7 +84,7 @@ impl Nvrtc {
     fn compile(&self, capability: i32) -> Result<Vec<u8>> {
         let [source, card] = [SOURCE.to_owned(), format!("--gpu-architecture=sm_{capability}")]
             .map(|text| CString::new(text).expect("it has no zero byte"));
-        // Before NVRTC 13.2, a generic lambda is the host's unless all code is the device's.
+        // No function says that it is the device's. Before NVRTC 13.2, a generic lambda could not.
         let options = [card.as_ptr(), c"--std=c++17".as_ptr(), c"-default-device".as_ptr()];
         let name = c"threestar.cu".as_ptr();
         let mut program = null_mut();

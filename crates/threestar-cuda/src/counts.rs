@@ -45,17 +45,28 @@ impl DeviceCounts {
         k: usize,
         fill: &RowFiller,
     ) -> Result<Self> {
-        let mut heads = Vec::with_capacity(rows);
-        let mut entries = Vec::new();
-        let mut own = Vec::new();
-        for row in 0..rows {
-            fill(row, &mut own);
-            let explained = own.iter().map(|entry| entry.1).sum();
-            heads.push(Head { start: entries.len(), length: own.len() as u32, explained });
-            own.sort_unstable_by_key(|entry| entry.0);
-            entries.extend(own.drain(..).map(|(community, count)| Count { community, count }));
+        const ROWS_PER_TASK: usize = 4096;
+        let mut heads: Vec<Head> = bytemuck::zeroed_vec(rows);
+        let parts = heads.par_chunks_mut(ROWS_PER_TASK).enumerate().map(|(task, heads)| {
+            let mut entries = Vec::new();
+            let mut own = Vec::new();
+            for (head, row) in heads.iter_mut().zip(task * ROWS_PER_TASK..) {
+                fill(row, &mut own);
+                head.length = own.len() as u32;
+                head.explained = own.iter().map(|entry| entry.1).sum();
+                own.sort_unstable_by_key(|entry| entry.0);
+                entries.extend(own.drain(..).map(|(community, count)| Count { community, count }));
+            }
+            entries
+        });
+        let entries = parts.collect::<Vec<_>>().concat();
+        let mut start = 0;
+        let mut total = 0.0;
+        for head in &mut heads {
+            head.start = start;
+            start += head.length as usize;
+            total += f64::from(head.explained);
         }
-        let total = entries.iter().map(|entry| f64::from(entry.count)).sum();
         Ok(Self { k, total, heads: device.upload(&heads)?, entries: device.upload(&entries)? })
     }
 
@@ -78,38 +89,40 @@ impl DeviceCounts {
     }
 }
 
+/// `Writer` in a kernel.
+type Writer = [u64; 3];
+
 /// Counts that kernels are writing.
 pub(crate) struct Draft {
-    device: Rc<Device>,
     counts: DeviceCounts,
+    /// The entries that have been reserved, on the device and here.
+    counter: Buffer<usize>,
     used: usize,
 }
 
 impl Draft {
     /// Every row starts empty.
     pub fn new(device: &Rc<Device>, rows: usize, k: usize, total: f64) -> Result<Self> {
-        let counts = DeviceCounts {
-            k,
-            total,
-            heads: device.zeros(rows)?,
-            entries: device.buffer(2 * rows)?,
-        };
-        Ok(Self { device: device.clone(), counts, used: 0 })
+        let counts =
+            DeviceCounts { k, total, heads: device.zeros(rows)?, entries: device.buffer(0)? };
+        Ok(Self { counts, counter: device.zeros(1)?, used: 0 })
     }
 
-    /// Has `kernel` write some rows through the `Writer` that it is given, and again if they had no room.
-    pub fn write(&mut self, kernel: impl Fn([u64; 4]) -> Result<()>) -> Result<()> {
-        loop {
-            let used = self.device.upload(&[self.used])?;
-            let DeviceCounts { heads, entries, .. } = &mut self.counts;
-            kernel([heads.pointer, entries.pointer, used.pointer, entries.length as u64])?;
-            let needed = used.download()?[0];
-            if needed <= entries.length {
-                self.used = needed;
-                return Ok(());
-            }
-            *entries = entries.resized(needed + needed / 4)?;
+    /// Writes some rows: one kernel is to `reserve` their room, and another to `fill` it.
+    pub fn write(
+        &mut self,
+        reserve: impl FnOnce(Writer) -> Result<()>,
+        fill: impl FnOnce(Writer) -> Result<()>,
+    ) -> Result<()> {
+        let DeviceCounts { heads, entries, .. } = &mut self.counts;
+        reserve([heads.pointer, entries.pointer, self.counter.pointer])?;
+        // Rows that come in several parts get room to spare, so that they are seldom copied.
+        let spare = self.used / 4;
+        self.used = self.counter.download()?[0];
+        if self.used > entries.length {
+            *entries = entries.resized(self.used + spare)?;
         }
+        fill([heads.pointer, entries.pointer, self.counter.pointer])
     }
 
     pub fn finish(mut self) -> DeviceCounts {
@@ -145,7 +158,7 @@ impl Gpu<'_> {
         let out = self.device.buffer(count)?;
         let sums = Sums { cells: cells.pointer, copies, scale: fixed_point(total) };
         add(sums)?;
-        launch!(self, fold_sums[count](sums, out.pointer))?;
+        launch!(self, fold_sums[warps: count](sums, out.pointer))?;
         out.download()
     }
 }

@@ -25,6 +25,7 @@ mod measures;
 mod memory;
 mod network;
 mod products;
+mod sparse;
 mod sweep;
 mod tile;
 mod triples;
@@ -70,8 +71,14 @@ impl<'a> Gpu<'a> {
     }
 }
 
-/// Runs a kernel on so many threads, with the arguments that follow its number of threads.
+/// The threads of a warp.
+const LANES: usize = 32;
+
+/// Runs a kernel on so many threads, or `warps`, with the arguments that follow its number of threads.
 macro_rules! launch {
+    ($gpu:expr, $kernel:ident[warps: $warps:expr]$arguments:tt) => {
+        launch!($gpu, $kernel[$crate::LANES * $warps]$arguments)
+    };
     ($gpu:expr, $kernel:ident[$threads:expr]($($argument:expr),* $(,)?)) => {
         $gpu.launch(stringify!($kernel), $threads, &[$(bytemuck::bytes_of(&$argument)),*])
     };

@@ -7,7 +7,6 @@ use threestar::backend::{Cohesion, LEAST_LEFT};
 
 use crate::counts::{CountsArgument, DeviceCounts, fixed_point};
 use crate::network::GpuNetwork;
-use crate::products::Rows;
 use crate::{Gpu, launch};
 
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -30,16 +29,6 @@ struct PairTable {
     is_full: u64,
     places: usize,
     scale: f64,
-}
-
-/// Calls `launch` with each partition, and its number of entries.
-fn for_each_partition(
-    gpu: &Gpu,
-    network: &GpuNetwork,
-    launch: impl Fn(Rows, usize) -> Result<()>,
-) -> Result<()> {
-    let pass = network.pass(0..network.outline.nodes(), [0; 2]);
-    gpu.go_through(pass, |rows| launch(rows, network.adjacency.entries(rows.first..rows.end).len()))
 }
 
 pub(crate) fn pair_weights(
@@ -75,7 +64,8 @@ pub(crate) fn pair_weights(
         let cells = gpu.device.zeros::<[u64; 2]>(places)?;
         let is_full = gpu.device.zeros::<u64>(1)?;
         let table = PairTable { cells: cells.pointer, is_full: is_full.pointer, places, scale };
-        for_each_partition(gpu, network, |rows, entries| {
+        gpu.go_through(network.pass(0..outline.nodes(), [0; 2]), |rows| {
+            let entries = network.adjacency.entries(rows.first..rows.end).len();
             launch!(gpu, weigh_pairs[entries](rows, counts.argument(), rule, table))
         })?;
         if is_full.download()? == [0] {
@@ -94,8 +84,9 @@ pub(crate) fn cohesion(
     members: &DeviceCounts,
 ) -> Result<Vec<Cohesion>> {
     let sums = gpu.sums(4 * members.k, network.total, |sums| {
-        for_each_partition(gpu, network, |rows, entries| {
-            launch!(gpu, measure_cohesion[entries](rows, members.argument(), sums))
+        gpu.go_through(network.pass(0..network.outline.nodes(), [0; 2]), |rows| {
+            let pieces = network.adjacency.pieces(rows);
+            launch!(gpu, measure_cohesion[warps: pieces](rows, members.argument(), sums))
         })
     })?;
     Ok(sums

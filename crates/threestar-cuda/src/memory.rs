@@ -10,7 +10,7 @@ use crate::device::Device;
 
 /// The bytes of a tile of f32. Tiles do not depend on the budget unless it is below 32 of them, so
 /// neither does the order of any sum.
-const TILE: usize = 16 << 20;
+const TILE: usize = 64 << 20;
 
 const CRAMPED: usize = 8 << 10;
 

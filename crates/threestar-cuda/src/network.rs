@@ -8,7 +8,7 @@ use threestar::{Network, Result};
 
 use crate::Gpu;
 use crate::memory::Buffer;
-use crate::products::{Mirror, Pass, Sparse};
+use crate::sparse::{Mirror, Pass, Sparse};
 
 /// What must be on the device for each node, when its counts are as sparse as usual.
 const BYTES_PER_NODE: usize = 256;

@@ -10,17 +10,18 @@ use threestar::backend::{
 };
 
 use crate::blocks::Block;
-use crate::counts::{DeviceCounts, Draft, Sums};
+use crate::counts::{CountsArgument, DeviceCounts, Draft, Sums};
 use crate::network::GpuNetwork;
-use crate::products::Rows;
-use crate::tile::Tall;
+use crate::sparse::{Rows, Sparse};
+use crate::tile::{Tall, Tile, Window};
 use crate::{Gpu, launch};
 
 /// More room for the nodes' tables would only be more to clear at once.
 const MOST_TABLE_BYTES: usize = 2 << 30;
 
-/// `Table` in a kernel.
+/// As in the kernels.
 type Table = [u64; 2];
+type Cell = [u32; 2];
 
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -39,13 +40,36 @@ struct Rules {
     most_counts: u32,
 }
 
-/// What a sweep reads and writes.
-struct Sweep<'a> {
-    network: &'a GpuNetwork,
-    counts: &'a DeviceCounts,
-    messages: &'a DeviceCounts,
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Sweep {
+    network: Rows,
+    counts: CountsArgument,
+    messages: CountsArgument,
     rules: Rules,
-    next: Draft,
+    k: usize,
+    tables: u64,
+}
+
+/// `ReadOff` in a kernel.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Reading {
+    scores: Tile,
+    cuts: Tile,
+    weights: u64,
+    first_node: usize,
+    floor: f32,
+    least_count: f32,
+}
+
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Messages {
+    counts: CountsArgument,
+    partners: CountsArgument,
+    k: usize,
+    most_counts: usize,
 }
 
 impl Gpu<'_> {
@@ -55,81 +79,53 @@ impl Gpu<'_> {
         let partners = DeviceCounts::upload(&self.device, directions * k, k, &|row, entries| {
             entries.extend(&links.partners[row / k][row % k]);
         })?;
-        let mut messages = Draft::new(&self.device, directions * counts.rows(), k, 0.0)?;
-        messages.write(|writer| {
-            launch!(
-                self,
-                make_messages[directions * counts.rows()](
-                    counts.argument(),
-                    partners.argument(),
-                    k,
-                    MOST_COUNTS,
-                    writer
-                )
-            )
-        })?;
-        Ok(messages.finish())
+        let leaves = directions * counts.rows();
+        let messages = Messages {
+            counts: counts.argument(),
+            partners: partners.argument(),
+            k,
+            most_counts: MOST_COUNTS,
+        };
+        let mut draft = Draft::new(&self.device, leaves, k, 0.0)?;
+        draft.write(
+            |writer| launch!(self, reserve_messages[leaves](messages, writer)),
+            |writer| launch!(self, fill_messages[leaves](messages, writer)),
+        )?;
+        Ok(draft.finish())
     }
 
-    /// Sweeps `rows`, in halves if their tables would not fit.
-    fn sweep_rows(&self, sweep: &mut Sweep, rows: Rows, memory: u64, tally: Sums) -> Result<()> {
-        let counts = sweep.counts.argument();
-        let messages = sweep.messages.argument();
-        let rules = sweep.rules;
-        let nodes = rows.end - rows.first;
+    /// Does the `sweep` of some rows of `adjacency`, in halves if their tables would not fit.
+    fn sweep_rows(
+        &self,
+        adjacency: &Sparse,
+        sweep: Sweep,
+        memory: u64,
+        tally: Sums,
+        next: &mut Draft,
+    ) -> Result<()> {
+        let Rows { first, end, .. } = sweep.network;
+        let nodes = end - first;
         let tables = self.device.buffer::<Table>(nodes)?;
+        let sweep = Sweep { tables: tables.pointer, ..sweep };
         let used = self.device.zeros::<usize>(1)?;
-        launch!(
-            self,
-            size_tables[nodes](
-                rows,
-                counts,
-                messages,
-                rules,
-                sweep.counts.k,
-                tables.pointer,
-                used.pointer
-            )
-        )?;
+        launch!(self, size_tables[warps: nodes](sweep, used.pointer))?;
         let needed = used.download()?[0];
-        if nodes > 1
-            && needed * size_of::<u64>() > self.device.partition_bytes().min(MOST_TABLE_BYTES)
-        {
+        let room = self.device.partition_bytes().min(MOST_TABLE_BYTES);
+        if nodes > 1 && needed * size_of::<Cell>() > room {
             drop((tables, used));
-            let [mut lower, mut upper] = [rows; 2];
-            (lower.end, upper.first) = (rows.first + nodes / 2, rows.first + nodes / 2);
-            return [lower, upper]
-                .into_iter()
-                .try_for_each(|half| self.sweep_rows(sweep, half, memory, tally));
+            let [mut lower, mut upper] = [sweep; 2];
+            lower.network.end = first.midpoint(end);
+            upper.network.first = first.midpoint(end);
+            self.sweep_rows(adjacency, lower, memory, tally, next)?;
+            return self.sweep_rows(adjacency, upper, memory, tally, next);
         }
-        let cells = self.device.zeros::<u64>(needed)?;
-        let entries = sweep.network.adjacency.entries(rows.first..rows.end);
-        launch!(
-            self,
-            share_edges[entries.len()](
-                rows,
-                counts,
-                messages,
-                rules,
-                memory,
-                tables.pointer,
-                cells.pointer,
-                tally
-            )
-        )?;
-        sweep.next.write(|writer| {
-            launch!(
-                self,
-                close_tables[nodes](
-                    rows.first,
-                    counts,
-                    rules,
-                    tables.pointer,
-                    cells.pointer,
-                    writer
-                )
-            )
-        })
+        let cells = self.device.zeros::<Cell>(needed)?;
+        let pieces = adjacency.pieces(sweep.network);
+        launch!(self, share_edges[warps: pieces](sweep, cells.pointer, memory, tally))?;
+        next.write(
+            |writer| launch!(self, reserve_sweep[warps: nodes](sweep, cells.pointer, writer)),
+            |writer| launch!(self, fill_sweep[warps: nodes](sweep, cells.pointer, writer)),
+        )
     }
 }
 
@@ -146,25 +142,23 @@ impl Sweeps for Gpu<'_> {
     ) -> Result<Self::Counts> {
         let k = scores.iter().flatten().map(|block| block.columns).max().unwrap_or(0);
         let mut draft = Draft::new(&self.device, network.outline.nodes(), k, network.total)?;
-        let weights = network.weights.pointer;
         for (block, nodes) in scores.iter().zip(&network.outline.types) {
             let Some(block) = block else { continue };
             for rows in block.partitions() {
                 let window = block.read(rows.clone())?;
-                let first = nodes.start + rows.start;
-                draft.write(|writer| {
-                    launch!(
-                        self,
-                        read_off[rows.len()](
-                            window.tile,
-                            first,
-                            weights,
-                            rule.floor,
-                            rule.least_count,
-                            writer
-                        )
-                    )
-                })?;
+                let cuts = Window::<f32>::scratch(&self.device, rows.len(), 2)?;
+                let reading = Reading {
+                    scores: window.tile,
+                    cuts: cuts.tile,
+                    weights: network.weights.pointer,
+                    first_node: nodes.start + rows.start,
+                    floor: rule.floor,
+                    least_count: rule.least_count,
+                };
+                draft.write(
+                    |writer| launch!(self, reserve_read_off[warps: rows.len()](reading, writer)),
+                    |writer| launch!(self, fill_read_off[warps: rows.len()](reading, writer)),
+                )?;
             }
         }
         Ok(draft.finish().into())
@@ -187,11 +181,13 @@ impl Sweeps for Gpu<'_> {
         let earlier = memory.take().map_or_else(|| Tall::zeros(&self.device, entries, 2, 2), Ok)?;
         let memory = memory.insert(earlier);
         let sides = [0, 1, 2].map(|side: usize| side.min(outline.types.len() - 1));
-        let mut sweep = Sweep {
-            network,
-            counts,
-            messages: messages.as_ref().unwrap_or(counts),
-            next: Draft::new(&self.device, counts.rows(), counts.k, network.total)?,
+        let mut next = Draft::new(&self.device, counts.rows(), counts.k, network.total)?;
+        let sweep = Sweep {
+            network: Rows::zeroed(),
+            tables: 0,
+            counts: counts.argument(),
+            messages: messages.as_ref().unwrap_or(counts).argument(),
+            k: counts.k,
             rules: Rules {
                 factors: factors.pointer,
                 weights: network.weights.pointer,
@@ -216,12 +212,13 @@ impl Sweeps for Gpu<'_> {
                 |rows| {
                     let entries = network.adjacency.entries(rows.first..rows.end);
                     memory.edit(entries, 0..2, |memory| {
-                        self.sweep_rows(&mut sweep, rows, memory.pointer, tally)
+                        let sweep = Sweep { network: rows, ..sweep };
+                        self.sweep_rows(&network.adjacency, sweep, memory.pointer, tally, &mut next)
                     })
                 },
             )
         })?;
-        *counts = sweep.next.finish().into();
+        *counts = next.finish().into();
         let by_type = |first: usize| sums[first..first + outline.types.len()].to_vec();
         Ok(SweepTally {
             weight: sums[0],

@@ -6,7 +6,7 @@ use threestar::backend::{Leaves, Triples, WIDEST_CORE};
 
 use crate::blocks::Block;
 use crate::network::GpuNetwork;
-use crate::products::Sparse;
+use crate::sparse::Sparse;
 use crate::tile::{Tile, Window};
 use crate::{Gpu, launch};
 
@@ -65,16 +65,11 @@ impl Triples for Gpu<'_> {
         let fixed = Window::of(&self.device, cores)?;
         let values = self.device.buffer(coordinates.rows)?;
         for rows in self.tiles(0..coordinates.rows, size.max(coordinates.columns)) {
-            let projected = Window::<f32>::scratch(&self.device, size, rows.len())?;
-            self.device.blas.multiply(
-                projected.tile,
-                (fixed.tile, false),
-                (coordinates.read(rows.clone())?.tile, true),
-            )?;
-            launch!(
-                self,
-                top_singular_values[rows.len()](projected.tile, side, values.at(rows.start))
-            )?;
+            let projected = Window::<f32>::scratch(&self.device, rows.len(), size)?;
+            let own = coordinates.read(rows.clone())?;
+            self.device.blas.multiply(projected.tile, (own.tile, false), (fixed.tile, true))?;
+            let out = values.at(rows.start);
+            launch!(self, top_singular_values[warps: rows.len()](projected.tile, side, out))?;
         }
         values.download()
     }

@@ -3,7 +3,7 @@
 // It is strict where a real device is. An allocation starts out as NaNs and ends at a page that faults,
 // copies and products must lie within one, and a launch must have the kernel's number of arguments.
 // STAND_IN_MEMORY is its size in bytes, STAND_IN_SEED orders its threads, STAND_IN_CAPABILITY is such
-// as 90, and STAND_IN_FAIL names a call that fails. STAND_IN_LOG is a file for its counters.
+// as 90, STAND_IN_DRIVER such as 13000, and STAND_IN_FAIL names a call that fails. STAND_IN_LOG is a file for its counters.
 
 #include <sys/mman.h>
 
@@ -18,23 +18,7 @@
 #include <string>
 #include <vector>
 
-using std::max;
-using std::min;
-
-#define __global__
-#define __device__
-struct alignas(16) float4 { float x, y, z, w; };
-static struct { unsigned x; } blockIdx, blockDim, threadIdx;
-
-// There are no atomics for floats here, so a kernel that used one would not compile.
-static unsigned long long atomicAdd(unsigned long long *place, unsigned long long amount) { return (*place += amount) - amount; }
-static unsigned long long atomicCAS(unsigned long long *place, unsigned long long expected, unsigned long long value) {
-    const auto old = *place;
-    if (old == expected) *place = value;
-    return old;
-}
-static unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
-static float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
+#include "stand_in_warp.h"
 
 // Written by the test: it includes each file of kernels, and lists them in KERNELS.
 #include "kernels.h"
@@ -54,6 +38,12 @@ static bool is_allocated(u64 pointer, u64 bytes) {
     return after != allocations.begin() && pointer + bytes <= std::prev(after)->first + std::prev(after)->second;
 }
 
+// The driver copies an argument's bytes, however they are aligned.
+template <typename T> static T argument(const void *bytes) {
+    T value;
+    return memcpy(&value, bytes, sizeof value), value;
+}
+
 using Launcher = std::function<bool(void **, u64, unsigned)>;
 
 template <typename... Arguments, size_t... Index>
@@ -62,13 +52,14 @@ static Launcher launcher(void (*kernel)(Arguments...), std::index_sequence<Index
         for (size_t at = 0; at <= sizeof...(Index); at++) {
             if ((arguments[at] == nullptr) != (at == sizeof...(Index))) return false;
         }
-        // Threads run in no particular order.
-        u64 step = random_bits(setting("STAND_IN_SEED", 0), launches) % threads;
-        while (std::gcd(step, threads) != 1) step++;
+        // Warps run in no particular order, nor do their lanes.
+        const u64 warps = threads / LANES, order = random_bits(setting("STAND_IN_SEED", 0), launches);
+        u64 step = order % warps;
+        while (std::gcd(step, warps) != 1) step++;
         blockDim.x = width;
-        for (u64 done = 0, thread = 0; done < threads; done++, thread = (thread + step) % threads) {
-            blockIdx.x = thread / width, threadIdx.x = thread % width;
-            kernel(*static_cast<Arguments *>(arguments[Index])...);
+        const std::function<void()> body = [&] { kernel(argument<Arguments>(arguments[Index])...); };
+        for (u64 done = 0, warp = 0; done < warps; done++, warp = (warp + step) % warps) {
+            run_warp(body, warp * LANES, (order >> 32) + done);
         }
         return true;
     };
@@ -102,7 +93,7 @@ static int gemm(int turn_a, int turn_b, int m, int n, int k, T scale, const T *a
 
 extern "C" {
 int cuInit(unsigned) { return fails("cuInit") ? NO_DEVICE : OK; }
-int cuDriverGetVersion(int *version) { return *version = 13000, OK; }
+int cuDriverGetVersion(int *version) { return *version = setting("STAND_IN_DRIVER", 13000), OK; }
 int cuDeviceGet(int *device, int) { return *device = 0, OK; }
 int cuDeviceGetName(char *name, int length, int) { return snprintf(name, length, "a stand-in on the host"), OK; }
 int cuDevicePrimaryCtxRetain(void **context, int) { return *context = &used, OK; }
@@ -170,7 +161,7 @@ int cuModuleGetFunction(void **function, void *, const char *name) {
 int cuLaunchKernel(void *function, unsigned blocks, unsigned, unsigned, unsigned width, unsigned, unsigned, unsigned, void *, void **arguments, void **) {
     if (fails("cuLaunchKernel")) return LAUNCH_FAILED;
     launches++;
-    return blocks > 0 && width <= 1024 && (*static_cast<Launcher *>(function))(arguments, (u64)blocks * width, width) ? OK : INVALID_VALUE;
+    return blocks > 0 && width == THREADS_PER_BLOCK && (*static_cast<Launcher *>(function))(arguments, (u64)blocks * width, width) ? OK : INVALID_VALUE;
 }
 
 #define GEMM(name, T) \

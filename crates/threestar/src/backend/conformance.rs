@@ -247,13 +247,15 @@ fn products<B: Backend>(backend: &B) -> Result<Observed> {
             Factors { alpha: 2.0, beta: -1.0, diagonal: Some(&diagonal), rough: false },
         )?;
         see("blended product", whole(backend, &out)?);
+        backend.product(adjacency, &x, &mut out, Factors::ROUGH)?;
+        observed.push((format!("rough product of a {kind:?}"), whole(backend, &out)?, 1.0 / 256.0));
     }
     Ok(observed)
 }
 
 fn sweeps<B: Backend>(backend: &B) -> Result<Observed> {
     let mut observed = Observed::new();
-    let sizes = [(2, 1, 0.5), (1030, 17, 0.01), (330, 301, 0.985), (60, 301, 0.15)];
+    let sizes = [(2, 1, 0.5), (1030, 17, 0.01), (330, 601, 0.985), (60, 301, 0.15)];
     for (kind, (nodes, k, floor)) in
         KINDS.into_iter().flat_map(|kind| sizes.map(|size| (kind, size)))
     {
