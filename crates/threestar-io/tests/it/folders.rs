@@ -133,9 +133,7 @@ struct Countdown(AtomicUsize);
 
 impl Observer for Countdown {
     fn cancelled(&self) -> bool {
-        self.0
-            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1))
-            .is_err()
+        self.0.try_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1)).is_err()
     }
 }
 

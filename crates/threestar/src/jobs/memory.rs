@@ -50,7 +50,10 @@ fn estimate(network: &Network, edges: usize, shards: usize, plan: &Plan) -> u64 
     let peak = decomposition(network, ends, plan).max(sparse);
     // Every shard has a few numbers for each node.
     let shared = if shards > 1 { 300.0 * nodes } else { 0.0 };
-    (BASE + peak / shards as f64 + shared) as u64 + network.bytes()
+    // Each thread has a heap of its own, and on a small network a restart.
+    let more_threads = rayon::current_num_threads().saturating_sub(2) as f64;
+    let threads = 0.4e6 * more_threads + (25.0 * ends * more_threads).min(40e6);
+    (BASE + threads + peak / shards as f64 + shared) as u64 + network.bytes()
 }
 
 /// The sparse matrices and the tall blocks of the tensor's start, or of the probe.

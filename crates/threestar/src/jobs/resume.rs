@@ -63,12 +63,8 @@ impl Model {
         let first =
             |node: usize| group(node).or_else(|| Some(self.shares.row(old[node]?).first()?.0));
         let mut has_members = vec![false; k];
-        for node in 0..old.len() {
-            let main = if resting[node] {
-                first(node)
-            } else {
-                moved.row(node).first().map(|main| main.0)
-            };
+        for (node, &rests) in resting.iter().enumerate() {
+            let main = if rests { first(node) } else { moved.row(node).first().map(|main| main.0) };
             if let Some(main) = main {
                 has_members[main as usize] = true;
             }

@@ -191,7 +191,7 @@ fn a_large_random_graph_has_no_structure_however_sparse_or_uneven() {
             || (3.0 * random.random_range(1e-9..1.0f64).powf(-1.0 / 1.1)).min(1000.0) as usize;
         let mut ends = Vec::from_iter((0..3000).flat_map(|node| vec![node; degree()]));
         ends.shuffle(&mut random);
-        let hubs = graph(ends.chunks_exact(2).map(|ends| (ends[0], ends[1], 1.0)));
+        let hubs = graph(ends.as_chunks().0.iter().map(|&[one, other]| (one, other, 1.0)));
         for model in [sparse, hubs].map(|network| fit_with(&network, seed)) {
             assert_eq!((model.k(), model.has_structure()), (1, Some(false)));
         }

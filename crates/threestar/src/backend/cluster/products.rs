@@ -162,8 +162,8 @@ pub(super) fn product(
     }
     let Tiles { lists, halo } = matrix.tiles.get().expect("they were just made");
     let whole = cluster.shards_of(x)?;
-    let old = Some(std::mem::replace(out, Block::new(matrix.shape.0, x.columns, Vec::new())))
-        .filter(|_| factors.reads_out());
+    let old = std::mem::replace(out, Block::new(matrix.shape.0, x.columns, Vec::new()));
+    let old = factors.reads_out().then_some(old);
     let mut sums = {
         let others = old.iter().chain(diagonal);
         let others = others.map(|block| cluster.shards_of(block)).collect::<Result<Vec<_>>>()?;
