@@ -122,15 +122,16 @@ fn converge<B: Products>(
         let is_separated = round > 1 && (has_gap || (is_fixed && iteration.is_complete()));
         let is_settled =
             round > 2 && (kth - earlier).abs() <= tuning::SETTLED_EIGENVALUE * kth.abs();
+        let may_be_noise = next < tuning::BULK_EDGE_DOUBT * bulk_edge;
         let is_done = match is_fixed {
             true => is_separated || is_settled || round == tuning::MOST_ROUNDS,
-            false => is_separated && next < bulk_edge,
+            false => is_separated && may_be_noise,
         };
         if is_done {
             return Ok(Some(ritz));
         }
         iteration.keep(&ritz)?;
-        if !is_fixed && (round > 1 || next >= bulk_edge) {
+        if !is_fixed && (round > 1 || !may_be_noise) {
             break;
         }
         // After one round the spare columns still understate where the unwanted eigenvalues end.
@@ -172,7 +173,10 @@ fn count_signal<B: Products>(
                 .any(|value| (low..tuning::GAP * high).contains(&(value / tuning::NOISE_MARGIN)))
         };
         let mut spectrum = Spectrum::above(values.clone(), tuning::NOISE_MARGIN * level);
-        if is_done(&spectrum) && bounds.take_if(is_near).is_some() {
+        // Noise must not pass for a crowd of communities, and widen the block for nothing.
+        let last = values[values.len() - 1] / tuning::NOISE_MARGIN;
+        let is_doubtful = is_full(&spectrum) && bounds.is_some_and(|[_, high]| last < high);
+        if (is_done(&spectrum) || is_doubtful) && bounds.take_if(is_near).is_some() {
             level = noise()?;
             spectrum = Spectrum::above(values.clone(), tuning::NOISE_MARGIN * level);
         }
