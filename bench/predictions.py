@@ -30,7 +30,8 @@ def links(rows: pd.DataFrame, random: np.random.Generator) -> str:
     ours, theirs = (
         1 - roc_auc_score(is_edge, one) for one in (threestar.fit(matrix).predict(pairs), baseline)
     )
-    return f"1 - AUC {ours:.4f}, Adamic-Adar {theirs:.4f}, ratio {ours / theirs:.2f}"
+    ratio = ours / theirs if theirs else float("inf")
+    return f"1 - AUC {ours:.4f}, Adamic-Adar {theirs:.4f}, ratio {ratio:.2f}"
 
 
 def tags(rows: pd.DataFrame, random: np.random.Generator) -> str:
