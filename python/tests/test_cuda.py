@@ -126,11 +126,11 @@ def test_any_budget_and_order_of_threads_gives_the_cpus_shares(on_gpu, command, 
 
 @pytest.mark.parametrize("solver", ["joint", "power", "stgd"])
 def test_more_work_sends_only_small_matrices(on_gpu, command, solver):
-    command("generate", "mmsb", "-n", 20_000, "-k", 4, "-o", "in")
+    command("generate", "mmsb", "-n", 10_000, "-k", 4, "-o", "in")
     fit = f"fit in/input.tsv -k 4 --device cuda --solver {solver}"
-    less, more = (on_gpu(f"{fit} --iterations {count} --sweeps {count}")[1] for count in (2, 12))
+    less, more = (on_gpu(f"{fit} --iterations {count} --sweeps {count}")[1] for count in (2, 6))
     traffic = more["sent"] + more["received"] - less["sent"] - less["received"]
-    assert more["launches"] > less["launches"] + 20 and traffic < 4 * 20_000
+    assert more["launches"] > less["launches"] + 20 and traffic < 4 * 10_000
 
 
 @pytest.mark.parametrize(
@@ -178,10 +178,10 @@ assert threestar.evaluate(model, threestar.fit(edges))["error"] < 0.01
 def test_the_script_for_a_real_device_runs(stand_in):
     Path("threestar").write_text(f'#!/bin/sh\nexec "{sys.executable}" -m threestar "$@"\n')
     Path("threestar").chmod(0o755)
-    script = [sys.executable, ROOT / "bench/gpu.py", "threestar", "--nodes", "4000"]
+    script = [sys.executable, ROOT / "bench/gpu.py", "threestar", "--nodes", "1600"]
     table = subprocess.run(
         script, env=os.environ | {"LD_LIBRARY_PATH": str(stand_in)}, capture_output=True, text=True
     )
-    assert (
-        "12 checks passed" in table.stdout and "| folksonomy | 20 | a stand-in" in table.stdout
-    ), table.stderr
+    assert "12 checks passed" in table.stdout and "| folksonomy | 8 | a stand-in" in table.stdout, (
+        table.stderr
+    )

@@ -4,6 +4,8 @@ import io
 import json
 import pickle
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import networkx as nx
@@ -153,8 +155,6 @@ def test_a_value_of_the_wrong_type_is_an_error(graph, option, value):
 
 def test_work_beyond_any_memory_is_a_memory_error():
     with pytest.raises(MemoryError):
-        threestar.generate_mmsb(10**8, 100, degree=10_000)
-    with pytest.raises(MemoryError):
         threestar.fit([(node, node + 1) for node in range(500_000)], 200_000, method="paper")
 
 
@@ -178,3 +178,14 @@ def test_evaluation_of_many_small_communities_needs_little_memory():
     }
     assert threestar.evaluate(pairs, pairs)["onmi"] == pytest.approx(1)
     assert threestar.evaluate(shares, shares)["error"] == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the limit")
+def test_a_network_too_large_to_generate_is_a_memory_error():
+    script = """
+import resource, pytest, threestar
+resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
+with pytest.raises(MemoryError, match="needs about"):
+    threestar.generate_mmsb(10**7, degree=100)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
