@@ -56,11 +56,11 @@ def compare(arguments: argparse.Namespace, scratch: str) -> bool:
     generated = None
     for name, (source, most, has_hubs, options, gpu_options) in CASES.items():
         k = min(most, n // 200)
-        if generated != (source, k):
+        if generated != (source, k, has_hubs):
             run(f"generate {source} -k {k} -o in")
-            generated = source, k
-        if has_hubs:
-            add_hubs(Path(scratch, "in/input.tsv"), n)
+            generated = source, k, has_hubs
+            if has_hubs:
+                add_hubs(Path(scratch, "in/input.tsv"), n)
         fit = f"fit in/input.tsv -k {k} {options}"
         cpu, gpu = run(f"{fit} -o cpu"), run(f"{fit} --device cuda {gpu_options} -o gpu")
         error = run("evaluate gpu cpu")["error"]

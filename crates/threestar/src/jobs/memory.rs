@@ -12,6 +12,8 @@ const BASE: f64 = 20e6;
 const PER_NODE: f64 = 440.0;
 const SWEEP_PER_END: f64 = 40.0;
 const MOVES_PER_PAIR: f64 = 50.0;
+
+/// Bytes for each pair of communities that an edge joins, while the connectivity is worked out.
 const PER_LINKED_PAIR: f64 = 115.0;
 
 /// About the most bytes that a process holds while it fits `network` on the CPU, the network included.
