@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._errors import ComputeError, OptionError, WriteError
 from ._model import Model
+from ._options import files_in
 from ._partitions import is_partitioned, read_partitions
 from ._reading import annotate, read, split_labels
 from ._workers import Handle, Workers, WorkLostError
@@ -46,13 +47,13 @@ def _fit(
     with ExitStack() as stack:
         workers, is_spread = stack.enter_context(closing(Workers(client))), is_partitioned(data)
         folder = output and stack.enter_context(
-            closing(_native.Folder(output, workers.shards * is_spread))
+            closing(_native.Folder(output, workers.shards * is_spread, files_in(data, options)))
         )
         if is_spread:
             options, labels = split_labels(options)
             parts = read_partitions(workers, data, options)
             request, id_types = parts.request, parts.id_types
-            edges, shards = _native.ingest(job, workers, request, parts.header, parts.handles)
+            edges, shards = _native.ingest(job, workers, request, parts.head, parts.handles)
             annotate(edges, labels, options.get("kind"))
             if folder:
                 paths = [path for path, _ in folder.shard_paths]

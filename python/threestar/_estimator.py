@@ -12,7 +12,6 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._fit import fit
-from ._graphs import is_symmetric
 
 
 class CommunityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -57,7 +56,7 @@ class CommunityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         self.model_ = fit(
             matrix,
             self.n_components,
-            kind=self.kind or ("graph" if is_symmetric(matrix) else "bipartite"),
+            kind=self.kind or ("graph" if _is_symmetric(matrix) else "bipartite"),
             start=self.start,
             method=self.method,
             solver=self.solver,
@@ -107,3 +106,11 @@ class CommunityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         tags.input_tags.sparse = tags.input_tags.positive_only = True
         tags.input_tags.pairwise = self.kind in ("graph", "directed")
         return tags
+
+
+def _is_symmetric(matrix: csr_array) -> bool:
+    """Up to rounding."""
+    if matrix.shape[0] != matrix.shape[1]:
+        return False
+    values = matrix.astype(np.float64)
+    return bool((abs(values - values.T) - 1e-6 * values).max() <= 0)

@@ -10,7 +10,7 @@ from . import _native
 from ._frames import is_from
 from ._ids import IdTypes
 from ._model import Model
-from ._options import FitOptions, Path, require_known
+from ._options import FitOptions, Path, files_in, require_known
 from ._progress import job
 from ._reading import read
 
@@ -31,7 +31,7 @@ def fit(
     """Finds overlapping communities: `k` of them, or as many as the data show.
 
     `data` is a path or a list of paths; a pandas, Polars or Arrow table; a NumPy array or a list
-    of pairs or triples; a SciPy sparse matrix; or a NetworkX or igraph graph.
+    of pairs or triples; an adjacency matrix, sparse or dense; or a NetworkX or igraph graph.
 
     The options are those of `threestar fit`, with `_` for `-`: `kind="directed"`,
     `columns=("from", "to")`, `weight="count"`, `seed=1` and so on. `weight=False` ignores weights.
@@ -46,7 +46,9 @@ def fit(
             from . import _cluster
 
             return _cluster.fit(work, client, data, {"k": k, **options}, output)
-        folder = output and stack.enter_context(closing(_native.Folder(output, 0)))
+        folder = output and stack.enter_context(
+            closing(_native.Folder(output, 0, files_in(data, options)))
+        )
         found = read(work, data, {"k": k, **options})
         model = Model(_native.Model.fit(work, found.edges, found.request), found.id_types, threads)
         if folder:

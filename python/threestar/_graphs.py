@@ -1,8 +1,7 @@
-"""Sparse matrices, and NetworkX's and igraph's graphs, as tables of edges."""
+"""NetworkX's and igraph's graphs, as tables of edges."""
 
 from __future__ import annotations
 
-import sys
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from ._errors import InputError, OptionError
 from ._frames import Frame, is_from
-from ._ids import IdColumn, objects
+from ._ids import IdColumn, is_missing, objects
 
 
 @dataclass
@@ -30,51 +29,11 @@ class Graph:
 
 def graph_of(data: Any, kind: str | None, weight: object) -> Graph | None:
     """`weight` names an attribute of the edges, or is False for none."""
-    sparse = sys.modules.get("scipy.sparse")
-    if sparse is not None and sparse.issparse(data):
-        return _from_matrix(data, kind, weight)
     if is_from(data, "networkx", "Graph"):
         return _from_networkx(data, kind, weight)
     if is_from(data, "igraph", "Graph"):
         return _from_igraph(data, kind, weight)
     return None
-
-
-def is_symmetric(matrix: Any) -> bool:
-    return bool(matrix.shape[0] == matrix.shape[1] and (matrix != matrix.T).nnz == 0)
-
-
-def _from_matrix(matrix: Any, kind: str | None, weight: object) -> Graph:
-    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
-        raise InputError("a sparse matrix must have two axes, and real numbers")
-    if weight:
-        raise OptionError("a matrix's entries are its weights: only weight=False applies")
-    matrix, (height, width) = matrix.tocsr(), matrix.shape
-    if not (matrix.has_canonical_format and matrix.data.all()):
-        matrix = matrix.copy()
-        matrix.sum_duplicates()
-        matrix.eliminate_zeros()
-    rows = np.repeat(np.arange(height, dtype=matrix.indices.dtype), np.diff(matrix.indptr))
-    columns, weights = matrix.indices, matrix.data
-    for at in np.flatnonzero(~((weights > 0) & (weights < np.inf)))[:1] if weight is None else []:
-        place = f"row {rows[at]}, column {columns[at]}"
-        raise InputError(
-            f"{place}: a weight must be finite and 0 or more, and this is {weights[at]}"
-        )
-    if height != width and kind in ("graph", "directed"):
-        raise OptionError(f"a {height} x {width} matrix is not square, so it can only be bipartite")
-    weights = None if weight is False or np.all(weights == 1) else weights
-    if kind in (None, "graph") and is_symmetric(matrix):
-        kind, upper = "graph", np.flatnonzero(rows <= columns)
-        rows, columns, weights = (
-            rows[upper],
-            columns[upper],
-            None if weights is None else weights[upper],
-        )
-    kind = kind or ("directed" if height == width else "bipartite")
-    sizes = [height, width] if kind == "bipartite" else [height]
-    nodes = [IdColumn(np.arange(size)) for size in sizes]
-    return Graph(kind, [IdColumn(rows), IdColumn(columns)], weights, nodes)
 
 
 def _from_networkx(graph: Any, kind: str | None, weight: object) -> Graph:
@@ -101,7 +60,9 @@ def _from_igraph(graph: Any, kind: str | None, weight: object) -> Graph:
     if None in names or len(set(names)) < len(names):
         names, labels = list(range(len(names))), labels if any(labels) else names
     ends = np.array(graph.get_edgelist(), dtype=np.int64).reshape(-1, 2).T
-    weights, sides = values(graph.es, weight or "weight"), values(graph.vs, "type")
+    # igraph reads a file's missing numbers as NaN.
+    weights = [None if is_missing(one) else one for one in values(graph.es, weight or "weight")]
+    sides = values(graph.vs, "type")
     return _Parts(names, ends, weights, sides, labels, graph.is_directed()).graph(kind, weight)
 
 

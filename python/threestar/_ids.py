@@ -55,7 +55,7 @@ class IdColumn:
             return cls(*texts)
 
         try:
-            distinct = [one for one in dict.fromkeys(rows) if not _is_missing(one)]
+            distinct = [one for one in dict.fromkeys(rows) if not is_missing(one)]
         except TypeError as error:
             raise InputError(f"an id must be hashable: {error}") from None
         places = dict(zip(distinct, range(len(distinct)), strict=True))
@@ -76,11 +76,11 @@ class IdColumn:
             self.values if self.distinct is None else objects([*self.distinct, None])[self.values]
         )
 
-    def missing_rows(self) -> NDArray[np.intp]:
-        return np.flatnonzero(self.values < 0 if self.distinct is not None else [])
+    def unique(self) -> list[Any]:
+        return np.unique(self.values).tolist() if self.distinct is None else self.distinct
 
 
-def _is_missing(value: object) -> bool:
+def is_missing(value: object) -> bool:
     is_nan = isinstance(value, float | np.floating) and value != value
     return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
 
@@ -101,8 +101,7 @@ class IdTypes:
             return cls(integers=kinds != {str})
         by_text: dict[str, Hashable] = {}
         for column in columns:
-            ids = np.unique(column.values).tolist() if column.distinct is None else column.distinct
-            for one in ids:
+            for one in column.unique():
                 first = by_text.setdefault(text_of(one), one)
                 if first != one:
                     raise InputError(

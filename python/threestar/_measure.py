@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from . import _native
-from ._errors import InputError
-from ._frames import Frame, frame_of
-from ._ids import text_of
-from ._model import Model
-from ._options import is_path
+from ._covers import cover_of
+from ._options import TruthOptions, encoded, is_path, require_known
 from ._progress import job
 from ._table import Table, table_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 class Planted(NamedTuple):
@@ -35,49 +35,20 @@ def evaluate(
     pairs: bool = False,
     p_value: float = 0.01,
     fdr: bool = False,
+    **options: Unpack[TruthOptions],
 ) -> dict[str, Any]:
     """Scores found communities against known ones, as `threestar evaluate --json` does.
 
-    Each side is a model; a path; a list of sets of nodes; or a table with the columns node and
-    community, and perhaps type, weight and member.
+    Each side is a model; a path; a list of sets of nodes; a dict or a Series from nodes to
+    communities; (node, community) rows; a table; or a label for each of some numbered nodes.
+    The options say how to read a table of the truth, as in `columns=("id", "club")`.
     """
+    require_known(options, TruthOptions)
+    request = _native.Request(encoded(options), truth if is_path(truth) else None, None)
     with job() as work:
-        scores = _native.evaluate(work, (_cover(found), _cover(truth)), type, (p_value, fdr), pairs)
+        covers = cover_of(found), cover_of(truth)
+        scores = _native.evaluate(work, covers, request, type, (p_value, fdr), pairs)
     return dict(json.loads(scores))
-
-
-def _cover(communities: Any) -> _native._Cover:
-    if isinstance(communities, Model):
-        return communities._native
-    if is_path(communities):
-        return str(communities)
-    if isinstance(communities, Mapping) or hasattr(communities, "columns"):
-        return _shares(frame_of(communities))
-    # CDlib's results hold their lists.
-    return [
-        list(map(text_of, members)) for members in getattr(communities, "communities", communities)
-    ]
-
-
-def _shares(frame: Frame) -> list[_native._ShareRow]:
-    places = {name.casefold(): place for place, name in enumerate(frame.header or [])}
-    if not {"node", "community"} <= places.keys():
-        raise InputError("a table of communities needs the columns node and community")
-
-    def texts(name: str) -> list[str]:
-        return list(map(text_of, frame.ids(places[name]).array().tolist()))
-
-    def numbers(name: str, kind: type) -> list[Any]:
-        if name not in places:
-            return [None] * len(nodes)
-        return list(np.asarray(frame.columns[places[name]], float).astype(kind).tolist())
-
-    nodes, communities = texts("node"), texts("community")
-    types = texts("type") if "type" in places else [""] * len(nodes)
-    weights, members = numbers("weight", float), numbers("member", bool)
-    # A model's own table has -1 for a node about which nothing is known.
-    communities = ["" if community == "-1" else community for community in communities]
-    return list(zip(types, nodes, communities, weights, members, strict=True))
 
 
 def generate_mmsb(

@@ -106,7 +106,7 @@ class Model(Memberships):
                 post = {"user": user, "resource": resource}.items()
                 ends = [IdColumn.of([self._id_of(one, name, allow_new)]) for name, one in post]
             case [False, False, False, True]:
-                ends = queries_of(queries)
+                ends = queries_of(self._native, queries)
             case _:
                 raise OptionError("pass a node, or a user and a resource, or queries")
         with self._job() as work:
@@ -158,7 +158,7 @@ class Model(Memberships):
 
     def save(self, folder: Path) -> None:
         """Writes the folder that the command writes. Ids other than integers are saved as text."""
-        with self._job() as work, closing(_native.Folder(folder, 0)) as staged:
+        with self._job() as work, closing(_native.Folder(folder, 0, [])) as staged:
             self._write(work, staged)
 
     def _write(self, work: _native.Job, folder: _native.Folder) -> None:

@@ -6,6 +6,9 @@ from typing import Any, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+from ._frames import Head
+from ._matrices import Matrix
+
 __all__ = [
     "VERSION",
     "Edges",
@@ -29,8 +32,7 @@ _Path: TypeAlias = str | PathLike[str]
 _Column: TypeAlias = tuple[NDArray[np.int64], list[str] | None]
 # Each column's name and values, with the texts or the nodes that the values are places in.
 _Columns: TypeAlias = list[tuple[str, NDArray[Any], list[str] | NDArray[np.uint64] | None]]
-_ShareRow: TypeAlias = tuple[str, str, str, float | None, bool | None]
-_Cover: TypeAlias = Model | _Path | list[_ShareRow] | list[list[str]]
+_Cover: TypeAlias = Model | _Path | Head | list[list[str]]
 
 VERSION: str
 
@@ -42,20 +44,25 @@ class Job:
 
 @final
 class Request:
-    def __new__(cls, options: dict[str, str], file: _Path, model: Model | None) -> Request: ...
+    def __new__(
+        cls, options: dict[str, str], file: _Path | None, model: Model | None
+    ) -> Request: ...
     def read_files(self, job: Job, files: Sequence[_Path]) -> Edges: ...
-    def plan(self, names: list[str] | None, width: int) -> tuple[list[int], int | None, int]: ...
+    def plan(self, head: Head) -> tuple[list[int], int | None, int]: ...
+    def query_columns(self, names: list[str]) -> list[int] | None: ...
+    def row_names(self, rows: list[list[str]], height: int) -> bool | None: ...
+    def read_matrix(self, job: Job, matrix: Matrix) -> Edges: ...
     def read_columns(
         self,
         job: Job,
-        header: tuple[list[str] | None, int],
+        head: Head,
         ends: list[_Column],
         weights: NDArray[np.float64] | None,
         nodes: list[_Column],
     ) -> Edges: ...
     def read_partition(
         self,
-        header: tuple[list[str] | None, int],
+        head: Head,
         ends: list[_Column],
         weights: NDArray[np.float64] | None,
     ) -> Value: ...
@@ -69,6 +76,7 @@ class Edges:
     def texts(self, side: int) -> list[str]: ...
     def numbers(self, side: int) -> NDArray[np.int64] | None: ...
     def set_labels(self, side: int, labels: dict[str, str]) -> None: ...
+    def label_from(self, side: int, table: Head) -> None: ...
     def inspect(self, job: Job, request: Request) -> str: ...
 
 @final
@@ -118,7 +126,7 @@ class Model:
 
 @final
 class Folder:
-    def __new__(cls, path: _Path, shards: int) -> Folder: ...
+    def __new__(cls, path: _Path, shards: int, inputs: Sequence[_Path]) -> Folder: ...
     @property
     def shard_paths(self) -> list[list[Path]]: ...
     def write(self, job: Job, model: Model, integer_ids: list[bool]) -> None: ...
@@ -140,7 +148,7 @@ def ingest(
     job: Job,
     workers: object,
     request: Request,
-    header: tuple[list[str] | None, int],
+    head: Head,
     partitions: list[Any],
 ) -> tuple[Edges, Shards]: ...
 def fit_on_cluster(
@@ -149,6 +157,7 @@ def fit_on_cluster(
 def evaluate(
     job: Job,
     covers: tuple[_Cover, _Cover],
+    request: Request,
     node_type: str | None,
     significance: tuple[float, bool],
     pairs: bool,

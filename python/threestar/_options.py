@@ -19,18 +19,31 @@ class ReadOptions(TypedDict, total=False):
     kind: Kind | None
     columns: Sequence[str | int] | None
     weight: str | int | Literal[False] | None
-    labels: Path | Mapping[Any, Any] | None
+    negative: Literal["drop", "abs"] | None
+    labels: Any
     format: str | None
     header: bool | None
     delimiter: str | None
     decimal: Literal["point", "comma"] | None
     skip: int | None
+    sheet: str | int | None
     encoding: str | Mapping[str, str] | None
     tag_separator: str | None
     exact_tags: bool
     min_user: int | None
     min_tag: int | None
     min_resource: int | None
+
+
+class TruthOptions(TypedDict, total=False):
+    """How to read a table of communities."""
+
+    columns: Sequence[str | int] | None
+    header: bool | None
+    delimiter: str | None
+    skip: int | None
+    sheet: str | int | None
+    encoding: str | None
 
 
 class FitOptions(ReadOptions, total=False):
@@ -74,6 +87,19 @@ def is_path(value: object) -> bool:
     return isinstance(value, str | PathLike)
 
 
+def paths_in(data: object) -> list[Any]:
+    """The files that `data` names, if it is a path or a list of them."""
+    paths = list(data) if isinstance(data, list | tuple) and data and is_path(data[0]) else [data]
+    return paths if all(map(is_path, paths)) else []
+
+
+def files_in(data: object, options: Mapping[str, Any]) -> list[Any]:
+    """All the files that a fit reads."""
+    labels = options.get("labels")
+    label_files = labels.values() if isinstance(labels, Mapping) and len(labels) <= 3 else [labels]
+    return paths_in(data) + list(filter(is_path, label_files))
+
+
 def require_known(options: Mapping[str, object], known: type) -> None:
     for name in options.keys() - known.__annotations__.keys():
         from difflib import get_close_matches
@@ -93,6 +119,8 @@ def encoded(options: Mapping[str, object]) -> dict[str, str]:
 def _value_of(name: str, value: object) -> object:
     if name in ("labels", "encoding") and value is not None:
         return list(value.items()) if isinstance(value, Mapping) else [(None, value)]
+    if name == "sheet" and isinstance(value, int):
+        return str(value)
     if name == "columns" and isinstance(value, str):
         return [int(one) if one.isdecimal() else one for one in map(str.strip, value.split(","))]
     return _SPELLINGS.get(name, {}).get(value, value) if isinstance(value, bool | str) else value

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote
 
 import dask
 import fsspec
@@ -12,14 +14,18 @@ import pyarrow.parquet
 
 from . import _native
 from ._errors import InputError
-from ._frames import Frame, frame_of, is_from
+from ._frames import Frame, Head, frame_of, is_from
 from ._ids import IdTypes
-from ._options import encoded, is_path
+from ._options import encoded, paths_in
 from ._reading import native_columns, with_positions
 from ._workers import Handle, Workers
 
 # Row groups are read together up to this many rows.
 _ROWS_PER_PARTITION = 1 << 21
+
+
+# What the columns mean is worked out from this many rows.
+_HEAD_ROWS = 500
 
 
 @dataclass
@@ -28,55 +34,89 @@ class _Plan:
 
     options: dict[str, str]
     names: list[Any]
+    head: Head
     used: list[int]
+
+
+@dataclass
+class _File:
+    opener: Any
+    partition: dict[str, str]
+    """The columns that Hive's folders above it stand for."""
+
+    @property
+    def path(self) -> str:
+        return str(self.opener.path)
 
 
 @dataclass
 class Partitions:
     request: _native.Request
-    header: tuple[list[str] | None, int]
+    head: Head
     handles: list[Handle]
     id_types: list[IdTypes]
 
 
 def is_partitioned(data: object) -> bool:
     """Whether it is a Dask data frame, or names Parquet files."""
-    paths = data if isinstance(data, list | tuple) else [data]
-    if not paths or not all(map(is_path, paths)):
+    if not paths_in(data):
         return is_from(data, "dask.dataframe", "DataFrame")
-    with _files(paths)[0] as file:
+    with _files(data)[0].opener as file:
         return bool(file.read(4) == b"PAR1")
 
 
-def _files(paths: Any) -> list[Any]:
+def _files(paths: Any) -> list[_File]:
     files = []
-    for path in paths if isinstance(paths, list | tuple) else [paths]:
+    for path in paths_in(paths):
         system, plain = fsspec.core.url_to_fs(str(path))
         if system.isdir(plain):
-            # Spark and Dask leave notes of their own beside the parts.
-            found = [one for one in system.find(plain) if one.rpartition("/")[2][0] not in "._"]
+            steps = {one: one[len(plain) :].strip("/").split("/") for one in system.find(plain)}
         else:
-            found = [plain] if system.isfile(plain) else sorted(system.glob(plain))
+            named = [plain] if system.isfile(plain) else sorted(system.glob(plain))
+            steps = {one: [] for one in named}
+        if any("_delta_log" in own for own in steps.values()):
+            raise InputError(f"{path}: a Delta table keeps deleted rows: save it as plain Parquet")
+        # Spark and Dask keep notes, and unfinished parts, under such names.
+        found = [
+            _File(fsspec.core.OpenFile(system, one), _partition(own[:-1]))
+            for one, own in steps.items()
+            if not any(step[0] in "._" and "=" not in step for step in own)
+        ]
         if not found:
             raise InputError(f"{path}: there is no such file")
-        files += [fsspec.core.OpenFile(system, one) for one in found]
+        files += found
     if len({file.path for file in files}) < len(files):
         raise InputError("a file is named twice, which would double its weights")
     return files
 
 
+def _partition(folders: list[str]) -> dict[str, str]:
+    pairs = (folder.split("=", 1) for folder in folders if "=" in folder)
+    return {
+        unquote(name): "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+        for name, value in pairs
+    }
+
+
 def read_partitions(workers: Workers, data: Any, options: Mapping[str, Any]) -> Partitions:
     is_frame = is_from(data, "dask.dataframe", "DataFrame")
-    files = [] if is_frame else _files(data)
-    names = data.columns.tolist() if is_frame else _footer(files[0]).schema.to_arrow_schema().names
-    empty = Frame([None] * len(names), names)
-    own_options = encoded(with_positions(empty, options))
-    request = _native.Request(own_options, "data", None)
-    ends, weight, _ = request.plan(empty.header, len(names))
-    plan = _Plan(own_options, names, ends if weight is None else [*ends, weight])
+    if is_frame:
+        parts = data.to_delayed()
+        tops = (workers.track(workers.client.compute(dask.delayed(_top)(part))) for part in parts)
+    else:
+        files = _files(data)
+        tops = (workers.call(_parquet_top, file) for file in files)
+    for top in tops:
+        names, head = workers.gather([top])[0]
+        if head.rows:
+            break
+    own_options = encoded(with_positions(Frame([], names), options))
+    request = _native.Request(own_options, None, None)
+    ends, weight, _ = request.plan(head)
+    plan = _Plan(own_options, names, head, ends if weight is None else [*ends, weight])
 
     if is_frame:
-        parts = data[[names[place] for place in plan.used]].to_delayed()
+        parts = data[[names[place] for place in plan.used if place not in head.index]].to_delayed()
         tasks = [
             dask.delayed(_read)(part, f"partition {at}", plan) for at, part in enumerate(parts)
         ]
@@ -88,24 +128,50 @@ def read_partitions(workers: Workers, data: Any, options: Mapping[str, Any]) -> 
     handles = [Handle(workers.call(_item, one, 0)) for one in read]
     types = workers.gather([workers.call(_item, one, 1) for one in read])
     id_types = [IdTypes.together(side) for side in zip(*filter(None, types), strict=True)]
-    return Partitions(request, (empty.header, len(names)), handles, id_types)
+    return Partitions(request, head, handles, id_types)
+
+
+def _top(table: Any) -> tuple[list[Any], Head]:
+    frame = frame_of(table)
+    return frame.names or [], frame.head()
+
+
+def _parquet_top(file: _File) -> tuple[list[Any], Head]:
+    with _opened(file) as parquet:
+        empty = parquet.schema_arrow.empty_table()
+        batch = next(parquet.iter_batches(_HEAD_ROWS, use_threads=False), None)
+        table = empty if batch is None else pyarrow.Table.from_batches([batch], empty.schema)
+    return _top(_with_partition(table, file))
+
+
+def _with_partition(table: Any, file: _File) -> Any:
+    for name, value in file.partition.items():
+        if name not in table.column_names:
+            # As pandas has them, whole numbers are integers.
+            is_whole = value.isdecimal() and str(int(value)) == value and len(value) < 19
+            table = table.append_column(
+                name, pyarrow.repeat(int(value) if is_whole else value, len(table))
+            )
+    return table
 
 
 def _item(both: tuple[Any, Any], index: int) -> Any:
     return both[index]
 
 
-def _footer(file: Any) -> Any:
+@contextmanager
+def _opened(file: _File) -> Iterator[Any]:
     try:
-        with file as opened:
-            return pyarrow.parquet.read_metadata(opened)
-    except (OSError, pyarrow.ArrowException) as error:
+        with file.opener as opened:
+            yield pyarrow.parquet.ParquetFile(opened)
+    except (OSError, KeyError, pyarrow.ArrowException) as error:
         raise InputError(f"{file.path}: {error}") from None
 
 
-def _row_groups(file: Any) -> list[tuple[list[int], int]]:
+def _row_groups(file: _File) -> list[tuple[list[int], int]]:
     """The row groups of each partition, and its first row."""
-    footer, row = _footer(file), 0
+    with _opened(file) as parquet:
+        footer, row = parquet.metadata, 0
     spans: list[tuple[list[int], int]] = []
     for group in range(footer.num_row_groups):
         rows = footer.row_group(group).num_rows
@@ -117,30 +183,26 @@ def _row_groups(file: Any) -> list[tuple[list[int], int]]:
 
 
 def _read_parquet(
-    file: Any, groups: list[int], first_row: int, plan: _Plan
+    file: _File, groups: list[int], first_row: int, plan: _Plan
 ) -> tuple[_native.Value, list[IdTypes]]:
     names = [plan.names[place] for place in plan.used]
-    try:
-        with file as opened:
-            table = (
-                pyarrow.parquet.ParquetFile(opened)
-                .read_row_groups(groups, names, use_threads=False)
-                .select(names)
-            )
-    except (OSError, KeyError, pyarrow.ArrowException) as error:
-        raise InputError(f"{file.path}: {error}") from None
+    with _opened(file) as parquet:
+        own = [name for name in names if name in parquet.schema_arrow.names]
+        table = parquet.read_row_groups(groups, own, use_threads=False)
+        table = _with_partition(table, file).select(names)
     return _read(
         table, f"{file.path}, counting from row {first_row}" if first_row else file.path, plan
     )
 
 
 def _read(table: Any, place: str, plan: _Plan) -> tuple[_native.Value, list[IdTypes]]:
-    columns = dict(zip(plan.used, frame_of(table).columns, strict=True))
-    frame = Frame([columns.get(at) for at in range(len(plan.names))], plan.names)
-    request = _native.Request(plan.options, "data", None)
+    own = frame_of(table, keep_index=True)
+    columns = dict(zip(own.names or [], own.columns, strict=True))
+    frame = Frame([columns.get(name) for name in plan.names], plan.names)
+    request = _native.Request(plan.options, None, None)
     try:
-        ends, weights, id_types = native_columns(frame, request, [])
-        value = request.read_partition((frame.header, len(plan.names)), ends, weights)
+        ends, weights, id_types = native_columns(frame, plan.head, request, [])
+        value = request.read_partition(plan.head, ends, weights)
     except InputError as error:
         raise InputError(f"{place}: {str(error).removeprefix('data: ')}") from None
     return value, id_types if len(table) else []

@@ -19,16 +19,16 @@ def pairs_of(
     """The ends of would-be edges, from the columns that a fit would take."""
     options = {**options, "kind": model.kind, "weight": False}
     if is_path(pairs):
-        request = _native.Request(encoded(options), pairs, None)
+        request = _native.Request(encoded(options), pairs, model)
         return [IdColumn.of(ids) for ids in model.read_pairs(job, pairs, request)]
     if isinstance(pairs, list) and not pairs:
         return [IdColumn.of([])] * (3 if model.kind == "folksonomy" else 2)
     frame = frame_of(pairs)
-    request = _native.Request(encoded(with_positions(frame, options)), "data", None)
-    return [frame.ids(place) for place in request.plan(frame.header, len(frame.columns))[0]]
+    request = _native.Request(encoded(with_positions(frame, options)), None, model)
+    return [frame.ids(place) for place in request.plan(frame.head())[0]]
 
 
-def queries_of(queries: Any) -> list[IdColumn]:
+def queries_of(model: _native.Model, queries: Any) -> list[IdColumn]:
     """A list of nodes, or a table with the column node, or with user and resource."""
     if is_path(queries):
         raise InputError("queries is a list of nodes or a table: for one node, pass node")
@@ -38,8 +38,6 @@ def queries_of(queries: Any) -> list[IdColumn]:
         or is_from(queries, "polars", "LazyFrame")
     )
     frame = frame_of(queries if is_table else {"node": queries})
-    names = [name.casefold() for name in frame.header or []]
-    for wanted in (["user", "resource"], ["node"]):
-        if set(wanted) <= set(names):
-            return [frame.ids(names.index(name)) for name in wanted]
+    if places := _native.Request({}, None, model).query_columns(frame.header or []):
+        return [frame.ids(place) for place in places]
     raise InputError("a table of queries needs the column node, or the columns user and resource")

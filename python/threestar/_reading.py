@@ -6,6 +6,7 @@ import logging
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Integral, Number
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,16 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._errors import InputError, InputWarning, OptionError
-from ._frames import Frame, frame_of
+from ._frames import Frame, Head, frame_of
 from ._graphs import graph_of
-from ._ids import IdColumn, IdTypes, text_of
-from ._options import encoded, is_path
+from ._ids import IdColumn, IdTypes, is_missing, text_of
+from ._matrices import Matrix, array_matrix, frame_matrix
+from ._options import encoded, is_path, paths_in
 
 _LOG = logging.getLogger("threestar")
+
+# A column with no more distinct numbers than this is not taken for ids.
+_FEW_WEIGHTS = 20
 
 
 @dataclass
@@ -34,24 +39,22 @@ def read(
     """With a `model`, the data are more edges for it."""
     options, labels = split_labels(options)
     kind = options.get("kind") or (model.kind if model else None)
-    files = [data] if is_path(data) else data if isinstance(data, list | tuple) else []
-    if files and all(map(is_path, files)):
+    if files := paths_in(data):
         request = _native.Request(encoded(options), files[0], model)
         edges = request.read_files(job, files)
         found = Input(edges, request, [IdTypes() for _ in edges.types])
     elif graph := graph_of(data, kind, options.get("weight")):
         if options.get("columns") or kind == "folksonomy":
             raise OptionError("columns and folksonomies need a table, and this is a graph")
-        options.update(kind=graph.kind, weight=None if graph.weights is not None else False)
-        found, labels = (
-            _read_frame(job, graph.frame(), options, model, graph.nodes),
-            labels or graph.labels,
-        )
+        options.update(kind=graph.kind, weight="weight" if graph.weights is not None else False)
+        frame = graph.frame()
+        options.update(columns=[1, 2])
+        found = _read_frame(job, frame, frame.head([]), options, model, graph.nodes)
+        labels = labels if len(labels) else graph.labels
+    elif matrix := array_matrix(data, kind, options.get("format")):
+        found = _read_matrix(job, matrix, options, model)
     else:
-        frame = frame_of(data)
-        if frame.names is None and not (kind or options.get("columns") or options.get("weight")):
-            options["kind"] = _kind_of_rows(frame, data)
-        found = _read_frame(job, frame, options, model, [])
+        found = _read_table(job, data, options, model)
     _LOG.info("%s", found.edges.reading[0])
     annotate(found.edges, labels, kind)
     return found
@@ -73,19 +76,59 @@ def annotate(edges: _native.Edges, labels: Any, kind: str | None) -> None:
             warnings.warn(note, InputWarning, stacklevel=4)
 
 
-def _kind_of_rows(frame: Frame, data: object) -> str:
-    """Three columns with no names are triples, unless the third is of floats."""
+def _read_table(
+    job: _native.Job, data: Any, options: dict[str, Any], model: _native.Model | None
+) -> Input:
+    frame = frame_of(data)
+    sample = frame.sample()
+    if not options.get("weight"):
+        request = _native.Request(encoded(with_positions(frame, options)), None, model)
+        if matrix := frame_matrix(frame, sample, request):
+            return _read_matrix(job, matrix, options, model)
+    if frame.names is None and len(frame.columns) > 2 and not any(row[2] for row in sample):
+        # NetworkX lists None for each weight of a graph that has none.
+        frame.columns = (
+            frame.columns[:2] if all(map(is_missing, frame.columns[2])) else frame.columns
+        )
+    if frame.names is None and not (model or any(map(options.get, ("kind", "columns", "weight")))):
+        options["kind"] = _kind_of_rows(frame, sample, isinstance(data, np.ndarray))
+    return _read_frame(job, frame, frame.head(sample), options, model, [])
+
+
+def _read_matrix(
+    job: _native.Job, matrix: Matrix, options: Mapping[str, Any], model: _native.Model | None
+) -> Input:
+    if options.get("weight"):
+        raise OptionError("a matrix's entries are its weights: only weight=False applies")
+    request = _native.Request(encoded(options), None, model)
+    edges = request.read_matrix(job, matrix)
+    return Input(edges, request, [IdTypes.of([ids]) for ids in matrix.ids[: len(edges.types)]])
+
+
+def _kind_of_rows(frame: Frame, sample: list[list[str]], is_array: bool) -> str:
+    """Columns with no names are pairs, pairs and weights, or (user, tag, resource) triples."""
     if len(frame.columns) < 3:
         return "graph"
     third = frame.columns[2]
-    if third.dtype.kind == "f" or (third.dtype == object and float in set(map(type, third))):
+    types = {third.dtype.type} if third.dtype != object else set(map(type, third)) - {type(None)}
+    if not all(issubclass(one, Number) for one in types):
+        return "folksonomy"
+    if not all(issubclass(one, Integral) for one in types):
         return "graph"
-    if isinstance(data, np.ndarray) and data.dtype.kind == "f":
+    first, second = (frame.ids(end) for end in (0, 1))
+    has_one_type = not set(first.unique()).isdisjoint(second.unique())
+    # A user gives one tag to many resources, where an edge has one weight.
+    pairs = np.sort(first.values * (int(second.values.max(initial=0)) + 1) + second.values)
+    repeats = np.count_nonzero(pairs[1:] == pairs[:-1])
+    are_triples = 10 * repeats > len(pairs) and len({row[2] for row in sample}) > _FEW_WEIGHTS
+    if are_triples and is_array:
+        return "folksonomy"
+    if are_triples or not has_one_type:
         raise InputError(
             'the third column could be weights or ids: pass kind="graph", "directed" or '
             '"bipartite" for weights, or kind="folksonomy" for triples'
         )
-    return "folksonomy"
+    return "graph"
 
 
 def with_positions(frame: Frame, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -105,44 +148,59 @@ def with_positions(frame: Frame, options: Mapping[str, Any]) -> dict[str, Any]:
 def _read_frame(
     job: _native.Job,
     frame: Frame,
+    head: Head,
     options: Mapping[str, Any],
     model: _native.Model | None,
     nodes: list[IdColumn],
 ) -> Input:
-    request = _native.Request(encoded(with_positions(frame, options)), "data", model)
-    ends, weights, id_types = native_columns(frame, request, nodes)
-    header, native_nodes = (frame.header, len(frame.columns)), [one.native() for one in nodes]
-    return Input(request.read_columns(job, header, ends, weights, native_nodes), request, id_types)
+    request = _native.Request(encoded(with_positions(frame, options)), None, model)
+    ends, weights, id_types = native_columns(frame, head, request, nodes)
+    native_nodes = [one.native() for one in nodes]
+    return Input(request.read_columns(job, head, ends, weights, native_nodes), request, id_types)
 
 
 def native_columns(
-    frame: Frame, request: _native.Request, nodes: list[IdColumn]
+    frame: Frame, head: Head, request: _native.Request, nodes: list[IdColumn]
 ) -> tuple[list[_native._Column], NDArray[np.float64] | None, list[IdTypes]]:
-    """The ends and the weights that `request` picks from `frame`, and the types of its ids."""
-    places, weight, types = request.plan(frame.header, len(frame.columns))
+    """The ends and the weights that `request` picks by `head`, and the types of the ids."""
+    places, weight, types = request.plan(head)
     ends = [frame.ids(place) for place in places]
     weights = None if weight is None else frame.numbers(weight)
     sides = [[column] for column in nodes] or ([ends] if types == 1 else [[end] for end in ends])
     return [end.native() for end in ends], weights, [IdTypes.of(columns) for columns in sides]
 
 
+def _is_table(labels: Any) -> bool:
+    return hasattr(labels, "columns")
+
+
 def _holds_names(labels: Any) -> bool:
     """Otherwise `labels` is a file, or a file for each type of node, for the library to read."""
     types = {"node", "left", "right", "user", "tag", "resource"}
-    return hasattr(labels, "items") and not all(
-        key in types and is_path(one) for key, one in labels.items()
+    return _is_table(labels) or (
+        hasattr(labels, "items")
+        and not all(key in types and is_path(one) for key, one in labels.items())
     )
 
 
 def _set_labels(edges: _native.Edges, labels: Any) -> None:
-    is_by_type = len(labels) > 0 and all(hasattr(names, "items") for _, names in labels.items())
-    for node_type, names in (
-        labels.items() if is_by_type else zip(edges.types, [labels] * 3, strict=False)
-    ):
+    def holds_many(names: Any) -> bool:
+        return _is_table(names) or hasattr(names, "items")
+
+    if _is_table(labels) and len(edges.types) > 1:
+        raise OptionError(f'say which nodes the labels name, as in {{"{edges.types[-1]}": table}}')
+    by_type = dict.fromkeys(edges.types, labels)
+    if isinstance(labels, Mapping) and labels and all(map(holds_many, labels.values())):
+        by_type = dict(labels)
+    for node_type, names in by_type.items():
         if node_type not in edges.types:
             raise OptionError(
                 f"labels names the type {node_type!r}, and the types are {edges.types}"
             )
-        if len(names):
-            texts = {text_of(node): str(name) for node, name in names.items()}
-            edges.set_labels(edges.types.index(node_type), texts)
+        side = edges.types.index(node_type)
+        if _is_table(names):
+            frame = frame_of(names, keep_index=True)
+            edges.label_from(side, frame.head(frame.texts(None)))
+        elif len(names):
+            pairs = ((node, name) for node, name in names.items() if not is_missing(name))
+            edges.set_labels(side, {text_of(node): str(name) for node, name in pairs})

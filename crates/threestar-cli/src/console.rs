@@ -54,7 +54,12 @@ impl Console {
 /// An option as the command takes it.
 pub(crate) fn flag(Setting { name, value, .. }: &Setting) -> String {
     let dashes = if name.len() == 1 { "-" } else { "--" };
-    let value = value.as_ref().map_or(String::new(), |value| format!(" {value}"));
+    let is_plain = |value: &str| !value.contains([' ', ';', '|', '&', '(', ')', '\'', '$']);
+    let value = match value {
+        None => String::new(),
+        Some(value) if is_plain(value) => format!(" {value}"),
+        Some(value) => format!(" {value:?}"),
+    };
     format!("{dashes}{}{value}", name.replace('_', "-"))
 }
 

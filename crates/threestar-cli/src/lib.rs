@@ -125,7 +125,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 
 /// Keeps quiet about the panics that become errors. Call it once.
 pub fn hide_caught_panics() {
-    // The reader turns the Parquet library's panics on a damaged file into an error of its own.
+    // The readers turn their libraries' panics on a damaged file into an error of its own.
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if !threestar_io::is_catching_panics() {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use threestar::{Kind, Model, Observer, Setting, Tidying, message};
+use threestar::{Kind, Model, Negative, Observer, Setting, Tidying, message};
 use threestar_io::{
     Column, DecimalMark, Delimiter, EdgeList, Format, LabelFile, ReadOptions, Result, WeightColumn,
     read_edge_files, read_more_edges,
@@ -26,6 +26,12 @@ pub(crate) struct Input {
 impl Input {
     pub fn read(self, observer: &dyn Observer) -> Result<EdgeList> {
         read_edge_files(&self.files, &self.reading.options(&self.files[0])?, observer)
+    }
+
+    /// The files that it names, tables of labels too.
+    pub fn all_files(&self) -> Vec<PathBuf> {
+        let labels = self.reading.labels.iter().map(|Scoped(_, path)| path.into());
+        self.files.iter().cloned().chain(labels).collect()
     }
 
     /// Reads more edges for a model, as the record of its fit says that the first were.
@@ -58,6 +64,12 @@ pub(crate) struct Reading {
         ("graphml", Format::GraphMl),
         ("gexf", Format::Gexf),
         ("networkx", Format::NetworkX),
+        ("xlsx", Format::Xlsx),
+        ("matrix", Format::Matrix),
+        ("adjlist", Format::AdjList),
+        ("sif", Format::Sif),
+        ("lgl", Format::Lgl),
+        ("json", Format::Json),
     ]))]
     format: Option<Format>,
     /// What a row means [default: from the format or the header; graph if there is neither]
@@ -72,6 +84,10 @@ pub(crate) struct Reading {
     #[arg(long, value_name = "COL|none")]
     weight: Option<Column>,
 
+    /// Drop the edges of negative weight, or take their size [default: refuse them]
+    #[arg(long, value_parser = one_of(&[("drop", Negative::Drop), ("abs", Negative::Abs)]))]
+    negative: Option<Negative>,
+
     #[command(flatten)]
     #[serde(flatten)]
     layout: Layout,
@@ -79,10 +95,6 @@ pub(crate) struct Reading {
     /// The weights' decimal mark, where 1,234 could be read both ways
     #[arg(long, value_parser = one_of(&[("point", DecimalMark::Point), ("comma", DecimalMark::Comma)]))]
     decimal: Option<DecimalMark>,
-
-    /// Pass over this many lines at the top of the input
-    #[arg(long, value_name = "N")]
-    skip: Option<usize>,
 
     /// The input's encoding, such as latin1; with TYPE= or FILE=, that of a --labels file [default: utf-8]
     #[arg(long, value_name = "[TYPE=]NAME", value_parser = encoding)]
@@ -113,7 +125,7 @@ pub(crate) struct Reading {
     min_resource: Option<usize>,
 }
 
-/// What any delimited text may need to be told.
+/// What any table may need to be told.
 #[derive(Debug, Default, clap::Args, Deserialize)]
 struct Layout {
     /// Whether the first row is a header
@@ -130,9 +142,29 @@ struct Layout {
         ("whitespace", Delimiter::Whitespace),
     ]))]
     delimiter: Option<Delimiter>,
+
+    /// Pass over this many lines at the top
+    #[arg(long, value_name = "N")]
+    skip: Option<usize>,
+
+    /// A workbook's sheet, by name or by position from 1 [default: the one with the table]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
 }
 
-/// How to read a table of questions.
+impl From<&Layout> for ReadOptions {
+    fn from(layout: &Layout) -> Self {
+        Self {
+            header: layout.header,
+            delimiter: layout.delimiter,
+            skip: layout.skip.unwrap_or(0),
+            sheet: layout.sheet.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+/// How to read a table of questions, or of communities.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Reading")]
 pub(crate) struct QueryReading {
@@ -145,8 +177,8 @@ pub(crate) struct QueryReading {
 }
 
 impl From<QueryReading> for ReadOptions {
-    fn from(QueryReading { layout: Layout { header, delimiter }, encoding }: QueryReading) -> Self {
-        Self { header, delimiter, encoding, ..Self::default() }
+    fn from(QueryReading { layout, encoding }: QueryReading) -> Self {
+        Self { encoding, ..Self::from(&layout) }
     }
 }
 
@@ -207,7 +239,7 @@ impl Reading {
             [self.min_user, self.min_tag, self.min_resource].map(Option::unwrap_or_default);
         Ok(ReadOptions {
             format: self.format,
-            skip: self.skip.unwrap_or(0),
+            negative: self.negative,
             decimal: self.decimal,
             kind: self.kind,
             columns: self.columns.clone(),
@@ -216,12 +248,11 @@ impl Reading {
                 Some(Column::Name(name)) if name == "none" => WeightColumn::None,
                 Some(column) => WeightColumn::In(column.clone()),
             },
-            header: self.layout.header,
-            delimiter: self.layout.delimiter,
             encoding,
             tag_separator: self.tag_separator.clone(),
             tidying: Tidying { exact_tags: self.exact_tags, least_rows },
             labels,
+            ..ReadOptions::from(&self.layout)
         })
     }
 }

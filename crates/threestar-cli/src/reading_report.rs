@@ -15,14 +15,21 @@ pub fn reading_line(input @ EdgeList { network, reading }: &EdgeList) -> Message
         _ => "a network",
     };
     let cleaning = network.cleaning();
+    let counted_once = if cleaning.mirrored { cleaning.both_directions } else { 0 };
     let changes = [
         (cleaning.self_loops, "self-loop dropped", "self-loops dropped"),
         (cleaning.zero_weights, "row of weight 0 dropped", "rows of weight 0 dropped"),
-        (cleaning.repeats, "repeated row added up", "repeated rows added up"),
         (
-            cleaning.both_directions,
-            "edge given both ways counted once",
-            "edges given both ways counted once",
+            cleaning.negative_weights,
+            "row of negative weight dropped",
+            "rows of negative weight dropped",
+        ),
+        (cleaning.repeats, "repeated row added up", "repeated rows added up"),
+        (counted_once, "edge given both ways counted once", "edges given both ways counted once"),
+        (
+            cleaning.both_directions - counted_once,
+            "edge given both ways added up",
+            "edges given both ways added up",
         ),
         (cleaning.merged_tags, "spelling of a tag merged", "spellings of tags merged"),
         (cleaning.rare_nodes[0], "rare user removed", "rare users removed"),
@@ -32,8 +39,8 @@ pub fn reading_line(input @ EdgeList { network, reading }: &EdgeList) -> Message
         (reading.title_lines, "title line skipped", "title lines skipped"),
         (
             reading.skipped_lines,
-            "comment or repeated header skipped",
-            "comments or repeated headers skipped",
+            "comment, total or repeated header skipped",
+            "comments, totals or repeated headers skipped",
         ),
     ];
     let sizes = sizes(network);
@@ -57,8 +64,10 @@ pub fn reading_line(input @ EdgeList { network, reading }: &EdgeList) -> Message
 
 /// What may not have been meant.
 pub fn reading_notes(EdgeList { network, reading }: &EdgeList) -> impl Iterator<Item = Message> {
-    let is_undeclared =
-        matches!(reading.format, Format::Table | Format::Parquet | Format::NetworkX);
+    let is_undeclared = matches!(
+        reading.format,
+        Format::Table | Format::Parquet | Format::Xlsx | Format::AdjList | Format::NetworkX
+    );
     let looks_directed = is_undeclared
         && (1..network.cleaning().edges()).contains(&network.cleaning().both_directions);
     let hint = looks_directed.then(|| {
@@ -101,6 +110,7 @@ fn how(reading: &Reading) -> Vec<String> {
     let unused = shortened(&reading.ignored_columns.join(", "), 200);
     let parts = [
         (!is_table).then(|| reading.format.to_string()),
+        reading.sheet.as_ref().map(|name| format!("sheet {name}")),
         reading
             .delimiter
             .filter(|_| is_table)

@@ -1,5 +1,7 @@
 //! Errors that name the place and the cause.
 
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use threestar::Message;
@@ -84,5 +86,35 @@ pub(crate) fn quote(cell: &str) -> String {
     match cell.char_indices().nth(40) {
         Some((end, _)) => format!("{:?}...", &cell[..end]),
         None => format!("{cell:?}"),
+    }
+}
+
+thread_local!(static CATCHING: Cell<bool> = const { Cell::new(false) });
+
+/// Whether a panic on this thread will come back as an error about a damaged file, so that a panic
+/// hook need not report it.
+pub fn is_catching_panics() -> bool {
+    CATCHING.get()
+}
+
+/// What `job` returns, unless a library panics in it, as some do on a damaged file.
+pub(crate) fn catching_panics<T>(job: impl FnOnce() -> T) -> Option<T> {
+    CATCHING.set(true);
+    let outcome = catch_unwind(AssertUnwindSafe(job));
+    CATCHING.set(false);
+    outcome.ok()
+}
+
+/// Refuses a path such as `s3://bucket/key`, which the system would take for a local folder `s3:`.
+pub(crate) fn require_local(path: &Path) -> Result<()> {
+    let is_scheme = |scheme: &str| {
+        scheme.len() > 1 && scheme.chars().all(|one| one.is_ascii_alphanumeric() || one == '+')
+    };
+    // Python's Path makes one slash of the two.
+    match path.to_string_lossy().split_once(":/") {
+        Some((scheme, _)) if is_scheme(scheme) => {
+            Err(Error::input(path, "this is a URL: use a local path, and copy the files yourself"))
+        }
+        _ => Ok(()),
     }
 }

@@ -1,16 +1,57 @@
 //! Replacing one file, whole or not at all.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufWriter};
 use std::path::Path;
 
-use crate::{Error, Result};
+use crate::error::require_local;
+use crate::result::is_in_result;
+use crate::{Error, Result, journal};
 
-/// Has `write` fill a new file, which then takes the place of the one at `path`.
+/// What is on its way into place has a name that starts with this, and is locked while its writer lives.
+pub(crate) const STAGING_PREFIX: &str = ".threestar-staging-";
+
+/// Waits until a file, or a folder's list of files, is on the disk.
+pub(crate) fn sync(path: &Path) -> io::Result<()> {
+    if path.is_dir() {
+        // Windows, and some network file systems, cannot do it for a folder.
+        File::open(path).and_then(|folder| folder.sync_all()).ok();
+        return Ok(());
+    }
+    File::options().read(true).write(cfg!(windows)).open(path)?.sync_all()
+}
+
+/// The files and folders in `folder` that are on their way into place, or that a killed run left.
+pub(crate) fn staged_in(folder: &Path) -> impl Iterator<Item = std::path::PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX))
+        .map(|entry| entry.path())
+}
+
+/// Removes what killed runs left staged in `folder`, unless it is needed to undo their work.
+pub(crate) fn remove_abandoned(folder: &Path) {
+    for path in staged_in(folder) {
+        if File::open(&path).is_ok_and(|lock| lock.try_lock().is_ok())
+            && !journal::is_unfinished(&path)
+        {
+            fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).ok();
+        }
+    }
+}
+
+/// Has `write` fill a new file, which then takes the place of the one at `path`. That may not be part of a result.
 pub fn replace_file(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> Result<()> {
+    require_local(path)?;
+    if is_in_result(path) {
+        return Err(Error::input(
+            path,
+            "this is part of a result, and would be lost: choose another name",
+        ));
+    }
     let fill = |file: &File| {
         let mut out = BufWriter::with_capacity(1 << 20, file);
         write(&mut out).and_then(|()| io::Write::flush(&mut out))
@@ -23,12 +64,16 @@ pub fn replace_file(
         }
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let create = |path: &Path| File::create_new(path);
-        let new = tempfile::Builder::new()
-            .prefix(".threestar-")
-            .make_in(target.parent().unwrap_or(&target), create)?;
-        old.into_iter().try_for_each(|old| new.as_file().set_permissions(old.permissions()))?;
+        let folder = target.parent().unwrap_or(&target);
+        remove_abandoned(folder);
+        let new = tempfile::Builder::new().prefix(STAGING_PREFIX).make_in(folder, create)?;
+        new.as_file().try_lock().ok();
+        old.iter().try_for_each(|old| new.as_file().set_permissions(old.permissions()))?;
         fill(new.as_file())?;
-        Ok(new.persist(target).map(drop)?)
+        if old.is_some() {
+            new.as_file().sync_all()?;
+        }
+        Ok(new.persist(&target).map(drop)?)
     };
     replace().map_err(Error::writing(path))
 }

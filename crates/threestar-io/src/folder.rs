@@ -4,15 +4,30 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Error, Result};
-
-const STAGING_PREFIX: &str = ".threestar-staging-";
+use crate::error::require_local;
+use crate::file::{STAGING_PREFIX, remove_abandoned, staged_in, sync};
+use crate::input::files;
+use crate::{Error, Result, STANDARD_INPUT, journal};
 
 /// The key in a folder's JSON record, and its value, that mark the files beside it as ours.
 pub(crate) const MARK: (&str, &str) = ("program", "threestar");
+
+/// Whether `folder` has a JSON file of this name that carries the [`MARK`].
+pub(crate) fn is_marked(folder: &Path, record: &str) -> bool {
+    let json = fs::read(folder.join(record)).unwrap_or_default();
+    serde_json::from_slice::<Value>(&json).is_ok_and(|json| json[MARK.0] == MARK.1)
+}
+
+/// Undoes a replacement of the files in `folder` that a kill or a power cut left half done.
+pub(crate) fn recover(folder: &Path) -> Result<()> {
+    staged_in(folder).try_for_each(|staging| journal::undo_if_abandoned(&staging, folder)).map_err(|cause| {
+        Error::input(folder, format!("a killed run left parts of two results here, which could not be undone: {cause}"))
+    })
+}
 
 /// New files on their way into a folder. Dropping it leaves the folder as it was.
 #[derive(Debug)]
@@ -42,23 +57,24 @@ impl Staging {
         if folder.exists() && !folder.is_dir() {
             return Err(Error::input(folder, "this is a file, and the result needs a folder"));
         }
-        let record = files.last().and_then(|record| fs::read(folder.join(record)).ok());
-        let is_ours = record
-            .and_then(|json| serde_json::from_slice::<Value>(&json).ok())
-            .is_some_and(|json| json[MARK.0] == MARK.1);
+        require_local(folder)?;
+        recover(folder)?;
+        let is_ours = files.last().is_some_and(|record| is_marked(folder, record));
         let in_the_way =
             |file: &PathBuf| file.symlink_metadata().is_ok_and(|found| !is_ours || found.is_dir());
         if let Some(file) = files.iter().map(|file| folder.join(file)).find(in_the_way) {
             return Err(Error::input(
                 &file,
-                "threestar did not write this and would replace it: choose another folder with -o",
+                "threestar did not write this and would replace it: choose another folder",
             ));
         }
 
         let prepare = || {
             let new_folder = RemoveIfEmpty((!folder.exists()).then(|| folder.to_owned()));
             fs::create_dir_all(folder)?;
-            remove_abandoned(folder)?;
+            remove_abandoned(folder);
+            // A whole folder is exchanged with one beside it.
+            folder.canonicalize()?.parent().map(remove_abandoned);
             let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(folder)?;
             let lock = File::open(staging.path()).ok().filter(|lock| lock.try_lock().is_ok());
             files.iter().try_for_each(|file| create_parent(&staging.path().join(file)))?;
@@ -71,6 +87,25 @@ impl Staging {
             })
         };
         prepare().map_err(Error::writing(folder))
+    }
+
+    /// Refuses to go on if one of the files that would be replaced is among the `inputs`.
+    pub fn spare(&self, inputs: &[impl AsRef<Path>]) -> Result<()> {
+        let own = Vec::from_iter(
+            self.files.iter().filter_map(|file| self.folder.join(file).canonicalize().ok()),
+        );
+        let parts = inputs.iter().flat_map(|input| files::list(&[input]).unwrap_or_default());
+        for path in parts.map(|part| part.path) {
+            let real = if *path == *STANDARD_INPUT { Path::new("/dev/stdin") } else { &path }
+                .canonicalize();
+            if let Some(real) = real.ok().filter(|real| own.contains(real)) {
+                return Err(Error::input(
+                    &real,
+                    "this is an input, and the result would replace it: choose another folder",
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// Where the new version of `file` goes, from any working folder.
@@ -90,11 +125,35 @@ impl Staging {
 
     /// Puts the new files in place, and removes the old ones that have no new version.
     pub fn commit(mut self) -> Result<()> {
-        for subfolder in self.files.iter().filter_map(|file| file.split_once('/')) {
-            fs::remove_dir(self.staging.path().join(subfolder.0)).ok();
+        let staging = self.staging.path();
+        let remove_empty = |parent: &Path| {
+            for subfolder in journal::subfolders(&self.files) {
+                fs::remove_dir(parent.join(subfolder)).ok();
+            }
+        };
+        remove_empty(staging);
+        // A power cut must not find the old files gone before the new ones are on the disk.
+        let is_replacing = self.files.iter().any(|file| self.folder.join(file).exists());
+        if is_replacing {
+            let names = self
+                .files
+                .iter()
+                .map(String::as_str)
+                .chain(journal::subfolders(&self.files))
+                .chain([""]);
+            let paths =
+                Vec::from_iter(names.map(|name| staging.join(name)).filter(|path| path.exists()));
+            paths
+                .par_iter()
+                .try_for_each(|path| sync(path))
+                .map_err(Error::writing(&self.folder))?;
         }
-        if self.swap_folder().is_err() {
-            self.move_files().map_err(Error::writing(&self.folder))?;
+        if self.swap_folder(is_replacing).is_err() {
+            let moved = journal::move_files(staging, &self.folder, &self.files);
+            let is_needed = journal::is_unfinished(staging);
+            remove_empty(&self.folder);
+            self.staging.disable_cleanup(is_needed);
+            moved.map_err(Error::writing(&self.folder))?;
         }
         self.new_folder.0 = None;
         Ok(())
@@ -103,7 +162,7 @@ impl Staging {
     /// Exchanges the whole folder in one step, which even a kill cannot leave half done. That is
     /// only for a folder that holds nothing else, and in which this process does not stand.
     #[cfg(any(target_os = "linux", target_os = "macos"))]
-    fn swap_folder(&self) -> io::Result<()> {
+    fn swap_folder(&self, is_replacing: bool) -> io::Result<()> {
         use std::os::unix::fs::MetadataExt;
 
         use rustix::fs::{CWD, RenameFlags, renameat_with};
@@ -123,6 +182,9 @@ impl Staging {
         if let Err(refusal) = renameat_with(CWD, &beside, CWD, &folder, RenameFlags::EXCHANGE) {
             return fs::rename(&beside, staging).and(Err(refusal.into()));
         }
+        if is_replacing {
+            folder.parent().map(sync);
+        }
         // By name, so that a file which arrived in the last instant survives.
         for path in self
             .files
@@ -136,7 +198,7 @@ impl Staging {
     }
 
     #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-    fn swap_folder(&self) -> io::Result<()> {
+    fn swap_folder(&self, _is_replacing: bool) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
     }
 
@@ -158,55 +220,8 @@ impl Staging {
         }
         Ok(true)
     }
-
-    /// Renames the files into place one by one, and puts the old ones back if any rename fails.
-    fn move_files(&self) -> io::Result<()> {
-        let old = |index: usize| self.staging.path().join(format!("old-{index}"));
-        let places: Vec<PathBuf> = self.files.iter().map(|file| self.folder.join(file)).collect();
-        for (index, place) in places.iter().enumerate() {
-            create_parent(place)?;
-            if place.exists() {
-                fs::hard_link(place, old(index))
-                    .or_else(|_| fs::copy(place, old(index)).map(drop))?;
-            }
-        }
-        for (done, (file, place)) in self.files.iter().zip(&places).enumerate() {
-            let new = self.staging.path().join(file);
-            let moved = match (new.exists(), place.exists()) {
-                (true, _) => fs::rename(new, place),
-                (false, true) => fs::remove_file(place),
-                (false, false) => Ok(()),
-            };
-            if let Err(refusal) = moved {
-                for (index, place) in places[..done].iter().enumerate() {
-                    if old(index).exists() {
-                        fs::rename(old(index), place)?;
-                    } else if place.exists() {
-                        fs::remove_file(place)?;
-                    }
-                }
-                return Err(refusal);
-            }
-        }
-        for subfolder in self.files.iter().filter_map(|file| file.split_once('/')) {
-            fs::remove_dir(self.folder.join(subfolder.0)).ok();
-        }
-        Ok(())
-    }
 }
 
 fn create_parent(file: &Path) -> io::Result<()> {
     file.parent().map_or(Ok(()), fs::create_dir_all)
-}
-
-/// Removes what killed runs left staged in `folder`.
-fn remove_abandoned(folder: &Path) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let is_staging = entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX);
-        if is_staging && File::open(entry.path()).is_ok_and(|lock| lock.try_lock().is_ok()) {
-            fs::remove_dir_all(entry.path()).ok();
-        }
-    }
-    Ok(())
 }

@@ -25,6 +25,7 @@ mod export;
 mod file;
 mod folder;
 mod input;
+mod journal;
 mod model_file;
 mod planted;
 mod result;
@@ -34,14 +35,14 @@ mod table;
 mod text;
 
 pub use answers::{Queries, Wish, assignment_table};
-pub use covers::{Communities, Comparison, ShareRow, compare};
-pub use error::{Error, Result};
+pub use covers::{Communities, Comparison, compare};
+pub use error::{Error, Result, is_catching_panics};
 pub use export::{Export, export};
 pub use file::replace_file;
 pub use input::{
-    Column, DEEPEST_NESTING, DecimalMark, EdgeList, Format, Frame, LabelFile, ReadOptions, Reading,
-    WeightColumn, is_catching_panics, parse_edges, read_edge_files, read_edges, read_more_edges,
-    read_pairs, read_queries,
+    DEEPEST_NESTING, EdgeList, Fitted, Format, Frame, LabelFile, Margins, Matrix, ReadOptions,
+    Reading, WeightColumn, label_from, parse_edges, query_columns, read_edge_files, read_edges,
+    read_more_edges, read_pairs, read_queries,
 };
 pub use model_file::{MODEL_FORMAT, model_bytes, parse_model, read_model};
 pub use planted::{planted_tables, write_planted};
@@ -51,5 +52,5 @@ pub use result::{
 };
 pub use sheet::{Content, Sheet, Values};
 pub use source::STANDARD_INPUT;
-pub use table::{Delimiter, MOST_COLUMNS};
+pub use table::{Column, DecimalMark, Delimiter, Head, MOST_COLUMNS};
 pub use text::LONGEST_LINE;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,7 +15,8 @@ use threestar::{
 };
 
 use crate::arrays::{Arrays, Decoded, Stored, map_file};
-use crate::{Error, Result};
+use crate::folder::recover;
+use crate::{Error, Fitted, Result};
 
 /// The version of the model format that is written. Every earlier one can be read.
 pub const MODEL_FORMAT: u32 = 3;
@@ -36,6 +37,8 @@ struct Metadata {
     rank_test: Option<(bool, Option<[f64; 2]>)>,
     /// Formats 1 and 2 have none.
     levels: Option<LevelNotes>,
+    /// Nor have they this.
+    input: Option<Fitted>,
 }
 
 /// All of [`Levels`] but its arrays.
@@ -48,8 +51,8 @@ struct LevelNotes {
     kept: Vec<[f64; 2]>,
 }
 
-pub(crate) fn write_model(path: &Path, model: &Model) -> io::Result<()> {
-    arrays(model).write(path, &metadata(model))
+pub(crate) fn write_model(path: &Path, model: &Model, input: Option<Fitted>) -> io::Result<()> {
+    arrays(model).write(path, &Metadata { input, ..metadata(model) })
 }
 
 /// The bytes of a model file, which [`parse_model`] opens.
@@ -129,6 +132,7 @@ fn arrays(model: &Model) -> Arrays<'_> {
 fn metadata(model: &Model) -> Metadata {
     Metadata {
         format: MODEL_FORMAT,
+        input: None,
         kind: model.kind,
         options: model.options.clone(),
         learned: model.learned.clone(),
@@ -147,8 +151,20 @@ fn metadata(model: &Model) -> Metadata {
 
 /// Opens the model in a result folder, or a model file on its own.
 pub fn read_model(path: &Path) -> Result<Model> {
-    let path = if path.is_dir() { path.join(MODEL_FILE) } else { path.to_owned() };
+    recover(path)?;
+    let path = model_file(path);
     parse_model(&path, &map_file(&path)?)
+}
+
+fn model_file(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(MODEL_FILE) } else { path.to_owned() }
+}
+
+/// How the edges of the model at `path` were read, if it says.
+pub(crate) fn remembered_input(path: &Path) -> Option<Value> {
+    let bytes = map_file(&model_file(path)).ok()?;
+    let input = Stored::open(&bytes, |_, mut json| Ok(json.get_mut("input").map(Value::take)));
+    input.ok()?.filter(Value::is_object)
 }
 
 /// Opens a model from the bytes of its file. `path` names it in messages.
@@ -168,6 +184,7 @@ fn decode(file: &Stored, json: Value) -> Decoded<Model> {
         weight_scale,
         rank_test,
         levels,
+        input: _,
     } = serde_json::from_value(json)?;
 
     let texts = |group: &str| {

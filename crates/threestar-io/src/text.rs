@@ -10,9 +10,10 @@ use threestar::Observer;
 use threestar::{Setting, message};
 
 use crate::error::quote;
+use crate::input::xml_encoding;
 use crate::source::Source;
 use crate::table::Complaint;
-use crate::{Error, Result};
+use crate::{Error, ReadOptions, Result};
 
 /// The most bytes in a line, a quoted cell, a GML string or an XML tag.
 pub const LONGEST_LINE: usize = 16 << 20;
@@ -20,13 +21,13 @@ pub const LONGEST_LINE: usize = 16 << 20;
 /// Small enough to stay in a core's cache from decoding to parsing.
 const BLOCK: usize = 1 << 18;
 
+const HEAD_LINES: usize = 4;
+
 /// Decoded text, in which every line ends in `\n` alone.
 pub(crate) struct Text<'a> {
     source: Source<'a>,
     observer: &'a dyn Observer,
     decoder: Decoder,
-    /// What names this file in the option `encoding`.
-    option_prefix: String,
     bytes: Vec<u8>,
     decoded: String,
     taken: usize,
@@ -39,6 +40,7 @@ pub(crate) struct Text<'a> {
 pub(crate) struct Block {
     pub text: String,
     pub first_line: usize,
+    pub is_last: bool,
 }
 
 /// The length of the start of a text that can be parsed without what follows.
@@ -57,31 +59,32 @@ pub(crate) fn line_breaks(text: &str) -> usize {
 }
 
 impl<'a> Text<'a> {
-    /// Decodes by the byte-order mark if there is one, else by `encoding`, else as UTF-8.
-    pub fn new(
+    /// The text from the line that `options` skip to. It is decoded by its byte-order mark if it has one,
+    /// else by their encoding or an XML declaration's, else as UTF-8.
+    pub fn open(
         source: Source<'a>,
-        encoding: Option<&str>,
-        option_prefix: &str,
+        options: &ReadOptions,
         observer: &'a dyn Observer,
     ) -> Result<Self> {
+        let encoding = options.encoding.clone().or_else(|| xml_encoding(source.head()));
         let unknown = |name| {
             Error::input(&source.path, format!("there is no encoding named {}", quote(name)))
         };
-        let encoding = encoding.map_or(Ok(UTF_8), |name| {
+        let encoding = encoding.as_deref().map_or(Ok(UTF_8), |name| {
             Encoding::for_label(name.as_bytes()).ok_or_else(|| unknown(name))
         })?;
-        Ok(Self {
+        let mut text = Self {
             source,
             observer,
             decoder: encoding.new_decoder(),
-            option_prefix: option_prefix.to_owned(),
             bytes: Vec::new(),
             decoded: String::new(),
             taken: 0,
             line: 1,
             after_return: false,
             ended: false,
-        })
+        };
+        text.skip_to(options.skip.saturating_add(1)).map(|()| text)
     }
 
     pub fn path(&self) -> &Path {
@@ -132,9 +135,12 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// The next block's worth of text, which may end in mid-line, without taking it.
+    /// The next block's worth of text, or a few lines if they are long, without taking it. It may end in mid-line.
     pub fn head(&mut self) -> Result<&str> {
-        while self.rest().len() < BLOCK && !self.ended {
+        let is_enough = |rest: &str| {
+            rest.len() > LONGEST_LINE || (rest.len() >= BLOCK && line_breaks(rest) >= HEAD_LINES)
+        };
+        while !self.ended && !is_enough(self.rest()) {
             self.read_more()?;
         }
         Ok(self.rest())
@@ -176,7 +182,8 @@ impl<'a> Text<'a> {
         }
         let length = if self.ended { self.rest().len() } else { self.reach(cut)? };
         let first_line = self.line;
-        Ok((length > 0).then(|| Block { text: self.take(length).to_owned(), first_line }))
+        let is_last = self.ended && length == self.rest().len();
+        Ok((length > 0).then(|| Block { text: self.take(length).to_owned(), first_line, is_last }))
     }
 
     /// Has a thread for each of `parts` read blocks into it, and adds up what `read` returns.
@@ -231,7 +238,7 @@ impl<'a> Text<'a> {
         let zero = memchr(0, &self.decoded.as_bytes()[start..]).map(|at| start + at);
         let Some(fault) = zero.or(malformed) else { return Ok(()) };
         let example =
-            format!("{}{}", self.option_prefix, if zero.is_some() { "utf-16le" } else { "latin1" });
+            format!("{}{}", self.source.scope, if zero.is_some() { "utf-16le" } else { "latin1" });
         let cause = message![
             format!(
                 "this is not {} text; if it is text, name its encoding, as in ",

@@ -12,7 +12,7 @@ use pyo3::types::{PyBytes, PyList};
 use threestar::backend::Degrees;
 use threestar::backend::cluster::{self, Cluster, Handle, Ingested, Workers};
 use threestar::{Error, Observer, Result};
-use threestar_io::{Frame, Origin};
+use threestar_io::Origin;
 
 use crate::edges::{Edges, Request};
 use crate::errors::raised;
@@ -178,14 +178,14 @@ pub(crate) fn ingest(
     job: &Job,
     workers: Py<PyAny>,
     request: &Request,
-    header: (Option<Vec<String>>, usize),
+    head: crate::edges::Head,
     partitions: &Bound<PyList>,
 ) -> PyResult<(Edges, Shards)> {
+    let frame = request.frame(head)?;
     let taken = partitions.extract()?;
     partitions.call_method0("clear")?;
     Scheduler::run(partitions.py(), job, &workers, |cluster| {
         job.stage(threestar::Stage::Read);
-        let frame = Frame::new(header.0.as_deref(), header.1, request.reading.clone())?;
         let Ingested { nodes, edges, degrees } =
             cluster.ingest(handles(taken), frame.kind(), request.reading.tidying)?;
         let edges = Python::attach(|py| {

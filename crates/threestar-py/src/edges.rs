@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use serde_json::{Map, Value, json};
 use threestar::{IdColumn, Ids, Message, Options, Setting, message};
-use threestar_io::{EdgeList, Frame, ReadOptions, read_edge_files};
+use threestar_io::{self as io, EdgeList, Frame, Margins, Matrix, ReadOptions};
 
 use crate::errors::{bad_option, in_keywords, raised};
 use crate::job::Job;
@@ -22,6 +23,31 @@ pub(crate) fn id_columns<'a>(columns: &'a [Column]) -> PyResult<Vec<IdColumn<'a>
         Ok(ids.as_ref().map_or(IdColumn::Numbers(values), |ids| IdColumn::Coded(values, ids)))
     };
     columns.iter().map(borrow).collect()
+}
+
+/// A table's names and first rows, as text.
+#[derive(FromPyObject)]
+pub(crate) struct Head {
+    names: Option<Vec<String>>,
+    width: usize,
+    rows: Vec<Vec<String>>,
+    index: Vec<usize>,
+}
+
+impl From<Head> for io::Head {
+    fn from(Head { names, width, rows, index }: Head) -> Self {
+        Self { names, width, rows, index }
+    }
+}
+
+/// A matrix's compressed rows, with the ids of its rows and columns.
+#[derive(FromPyObject)]
+pub(crate) struct Entries<'py> {
+    native_ids: [Column<'py>; 2],
+    offsets: PyReadonlyArray1<'py, i64>,
+    columns: PyReadonlyArray1<'py, i64>,
+    values: PyReadonlyArray1<'py, f64>,
+    is_triangle: bool,
 }
 
 /// The request of `options`, each in JSON. Each is first read alone, so that an error can name it.
@@ -45,88 +71,123 @@ pub(crate) struct Request {
     pub reading: ReadOptions,
     pub fitting: Options,
     pub hardware: threestar_cli::Hardware,
-    /// The record of the model that the edges are for, if there is one.
-    record: Map<String, Value>,
+    /// The model that the edges are for, if there is one, and its record.
+    fitted: Option<(Arc<threestar::Model>, Map<String, Value>)>,
 }
 
 #[pymethods]
 impl Request {
+    /// With no `file`, the data are in memory.
     #[new]
     fn new(
         options: BTreeMap<String, String>,
-        file: PathBuf,
+        file: Option<PathBuf>,
         model: Option<PyRef<Model>>,
     ) -> PyResult<Self> {
         let request = typed_request(options)?;
-        let mut reading = request.reading(&file).map_err(raised)?;
+        let mut reading =
+            request.reading(file.as_deref().unwrap_or("data".as_ref())).map_err(raised)?;
         if let Some(model) = &model {
             reading = reading.following(&model.model, &model.record).map_err(raised)?;
+            if file.is_none() {
+                reading = reading.in_memory(&model.record);
+            }
         }
         Ok(Self {
             reading,
             fitting: request.fitting().map_err(raised)?,
             hardware: request.hardware,
-            record: model.map(|model| model.record.clone()).unwrap_or_default(),
+            fitted: model.map(|model| (model.model.clone(), model.record.clone())),
         })
     }
 
     fn read_files(&self, py: Python, job: &Job, files: Vec<PathBuf>) -> PyResult<Edges> {
-        job.run(py, || self.accept(read_edge_files(&files, &self.reading, job)?))
+        job.run(py, || self.accept(io::read_edge_files(&files, &self.reading, job)?))
     }
 
-    fn plan(
-        &self,
-        names: Option<Vec<String>>,
-        width: usize,
-    ) -> PyResult<(Vec<usize>, Option<usize>, usize)> {
-        let frame = Frame::new(names.as_deref(), width, self.reading.clone()).map_err(raised)?;
+    /// The columns of the ends and of the weights, and the number of types of node.
+    fn plan(&self, head: Head) -> PyResult<(Vec<usize>, Option<usize>, usize)> {
+        let frame = self.frame(head)?;
         Ok((frame.columns().0.into(), frame.columns().1, frame.kind().types().len()))
+    }
+
+    fn query_columns(&self, names: Vec<String>) -> Option<Vec<usize>> {
+        io::query_columns(&names, &self.reading)
+    }
+
+    /// If the table of so many rows that starts with `rows` is a matrix, whether its first column has names.
+    fn row_names(&self, rows: Vec<Vec<String>>, height: usize) -> PyResult<Option<bool>> {
+        let refuse = |cause| raised(io::Error::Input { path: "data".into(), line: None, cause });
+        let margins = Margins::of(&rows, Some(height), &self.reading).map_err(refuse)?;
+        Ok(margins.map(|margins| margins.row_names))
+    }
+
+    fn read_matrix(&self, py: Python, job: &Job, matrix: Entries) -> PyResult<Edges> {
+        let ids = id_columns(&matrix.native_ids)?;
+        let matrix = Matrix {
+            ids: [ids[0], ids[1]],
+            offsets: matrix.offsets.as_slice()?,
+            columns: matrix.columns.as_slice()?,
+            values: matrix.values.as_slice()?,
+            is_triangle: matrix.is_triangle,
+        };
+        job.run(py, || self.accept(matrix.read(&self.reading, job)?))
     }
 
     fn read_columns(
         &self,
         py: Python,
         job: &Job,
-        header: (Option<Vec<String>>, usize),
-        ends: Vec<Column>,
+        head: Head,
+        mut ends: Vec<Column>,
         weights: Option<PyReadonlyArray1<f64>>,
         nodes: Vec<Column>,
     ) -> PyResult<Edges> {
+        let frame = self.frame(head)?;
+        if nodes.is_empty() {
+            clear_blanks(&frame, &mut ends);
+        }
         let ends = id_columns(&ends)?;
         let nodes = id_columns(&nodes)?;
         let weights = weights.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
-        job.run(py, || {
-            self.accept(
-                Frame::new(header.0.as_deref(), header.1, self.reading.clone())?
-                    .read(&ends, weights, &nodes, job)?,
-            )
-        })
+        job.run(py, || self.accept(frame.read(&ends, weights, &nodes, job)?))
     }
 
     /// The same for one partition of a table, on a worker.
     fn read_partition(
         &self,
         py: Python,
-        header: (Option<Vec<String>>, usize),
-        ends: Vec<Column>,
+        head: Head,
+        mut ends: Vec<Column>,
         weights: Option<PyReadonlyArray1<f64>>,
     ) -> PyResult<crate::cluster::Value> {
+        let frame = self.frame(head)?;
+        clear_blanks(&frame, &mut ends);
         let ends = id_columns(&ends)?;
         let weights = weights.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
         Job::new(Some(1), None).run(py, || {
-            let rows = Frame::new(header.0.as_deref(), header.1, self.reading.clone())?.rows(
-                &ends,
-                weights,
-                &[],
-            )?;
+            let rows = frame.rows(&ends, weights, &[])?;
             Ok(crate::cluster::Value(threestar::backend::cluster::Value::partition(rows).into()))
         })
     }
 }
 
+fn clear_blanks(frame: &Frame, ends: &mut [Column]) {
+    for (end, column) in ends.iter_mut().enumerate().take(frame.columns().0.len()) {
+        frame.clear_blanks(end, column.1.as_deref_mut().unwrap_or_default());
+    }
+}
+
 impl Request {
-    fn accept(&self, edges: EdgeList) -> threestar_io::Result<Edges> {
-        self.reading.require_weights(&edges, &self.record).map(|()| Edges(edges))
+    pub fn frame(&self, head: Head) -> PyResult<Frame> {
+        Frame::new(&head.into(), self.reading.clone()).map_err(raised)
+    }
+
+    fn accept(&self, edges: EdgeList) -> io::Result<Edges> {
+        match &self.fitted {
+            Some((model, record)) => self.reading.accept(edges, model, record).map(Edges),
+            None => Ok(Edges(edges)),
+        }
     }
 }
 
@@ -162,6 +223,10 @@ impl Edges {
 
     fn set_labels(&mut self, side: usize, labels: HashMap<String, String>) {
         self.0.network.set_labels(side, |id| labels.get(id).map(String::as_str));
+    }
+
+    fn label_from(&mut self, side: usize, table: Head) -> PyResult<()> {
+        io::label_from(&table.into(), &mut self.0.network, side).map_err(raised)
     }
 
     fn inspect(&self, py: Python, job: &Job, request: &Request) -> PyResult<String> {

@@ -7,6 +7,7 @@ use threestar_io::Error;
 /// `message`, with its options as Python's keywords.
 pub(crate) fn in_keywords(message: &Message) -> String {
     message.spelled(|Setting { name, value, .. }| match value {
+        Some(value) if name == "sheet" => format!("{name}={value:?}"),
         Some(value) => format!("{name}={}", literal(value)),
         None => name.clone(),
     })
@@ -19,11 +20,16 @@ fn literal(value: &str) -> String {
     match value {
         "yes" => "True".into(),
         "no" => "False".into(),
-        _ if value.contains(',') => {
+        _ if value.len() > 1 && value.contains(',') => {
             format!("({})", Vec::from_iter(value.split(',').map(literal)).join(", "))
         }
-        _ if value.chars().any(char::is_lowercase) => format!("{value:?}"),
-        _ => value.into(),
+        _ if value
+            .chars()
+            .all(|one| one.is_ascii_uppercase() || one.is_ascii_digit() || one == '.') =>
+        {
+            value.into()
+        }
+        _ => format!("{value:?}"),
     }
 }
 

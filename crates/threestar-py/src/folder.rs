@@ -19,9 +19,11 @@ pub(crate) struct Folder {
 
 #[pymethods]
 impl Folder {
+    /// It refuses to replace any of the `inputs`.
     #[new]
-    fn new(path: PathBuf, shards: usize) -> PyResult<Self> {
-        let staged = ResultFolder::prepare_for_shards(&path, shards).map_err(raised)?;
+    fn new(path: PathBuf, shards: usize, inputs: Vec<PathBuf>) -> PyResult<Self> {
+        let staged = ResultFolder::prepare_for_shards(&path, shards);
+        let staged = staged.and_then(|staged| staged.sparing(&inputs)).map_err(raised)?;
         Ok(Self {
             shard_paths: (0..shards).map(|shard| staged.shard_paths(shard)).collect(),
             staged: Some(staged),
@@ -36,6 +38,8 @@ impl Folder {
         integer_ids: Vec<bool>,
     ) -> PyResult<()> {
         let staged = self.staged.take().ok_or_else(|| bad_option("the folder is closed"))?;
+        let input = model.record.get("input").and_then(|input| input["file"].as_str());
+        let staged = staged.sparing(input.as_slice()).map_err(raised)?;
         let mut origin = Origin { network: model.network.as_deref(), record: model.record.clone() };
         origin.record.insert("integer_ids".into(), integer_ids.into());
         job.run(py, || staged.write(&model.model, origin, &model.seconds, job).map(drop))

@@ -7,9 +7,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use threestar::generate::{Lfr, Mmsb, Mmsf};
-use threestar::measure::Significance;
-use threestar_io::{Communities, ShareRow, compare, planted_tables};
+use threestar::measure::{Significance, modularity};
+use threestar_io::{Communities, Head, ReadOptions, compare, planted_tables};
 
+use crate::edges::Request;
 use crate::errors::bad_option;
 use crate::job::Job;
 use crate::model::Model;
@@ -19,39 +20,49 @@ use crate::tables::Columns;
 pub(crate) enum Cover {
     Model(Py<Model>),
     File(PathBuf),
-    Shares(Vec<ShareRow>),
+    Table(#[pyo3(from_py_with = whole_table)] Head),
     Sets(Vec<Vec<String>>),
 }
 
+fn whole_table(table: &Bound<PyAny>) -> PyResult<Head> {
+    table.extract::<crate::edges::Head>().map(Head::from)
+}
+
 impl Cover {
-    fn communities(&self) -> Communities<'_> {
+    fn communities<'a>(&'a self, options: &'a ReadOptions) -> Communities<'a> {
         match self {
             Self::Model(model) => Communities::Model(&model.get().model),
-            Self::File(path) => Communities::File(path),
-            Self::Shares(rows) => Communities::Shares(rows),
+            Self::File(path) => Communities::FileWith(path, options),
+            Self::Table(head) => Communities::Table(head, options),
             Self::Sets(sets) => Communities::Sets(sets),
         }
     }
 }
 
+/// `request` says how to read the truth.
 #[pyfunction]
 pub(crate) fn evaluate(
     py: Python,
     job: &Job,
     covers: (Cover, Cover),
+    request: &Request,
     node_type: Option<&str>,
     significance: (f64, bool),
     pairs: bool,
 ) -> PyResult<String> {
+    let (found, truth) = &covers;
+    let significance = Significance { level: significance.0, false_discovery: significance.1 };
     job.run(py, || {
-        let covers = compare(covers.0.communities(), covers.1.communities(), node_type)?;
-        let significance = Significance { level: significance.0, false_discovery: significance.1 };
-        Ok(covers
-            .summary(
-                &threestar::measure::evaluate(&covers.found, &covers.truth, significance)?,
-                pairs,
-            )
-            .to_string())
+        let plain = ReadOptions::default();
+        let mut covers =
+            compare(found.communities(&plain), truth.communities(&request.reading), node_type)?;
+        if let Cover::Model(model) = found
+            && let Model { model, network: Some(network), .. } = model.get()
+        {
+            covers.modularity = modularity(network, &model.shares)?;
+        }
+        let scores = threestar::measure::evaluate(&covers.found, &covers.truth, significance)?;
+        Ok(covers.summary(&scores, pairs).to_string())
     })
 }
 

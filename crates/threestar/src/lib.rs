@@ -48,7 +48,7 @@ pub use base::{
     with_threads,
 };
 pub use data::{
-    Cleaning, Edge, IdColumn, IdTable, Ids, Kind, MEMBER_THRESHOLD, MOST_NODES, Network,
+    Cleaning, Edge, IdColumn, IdTable, Ids, Kind, MEMBER_THRESHOLD, MOST_NODES, Negative, Network,
     NetworkBuilder, NodeCode, Schema, Shares, SparseRows, Tidying, fold_tag,
 };
 pub use jobs::{

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use threestar::measure::{Evaluation, Significance, evaluate};
-use threestar_io::{Communities, Comparison, Result, compare};
+use threestar_io::{Column, Communities, Comparison, ReadOptions, Result, compare};
 
 use crate::console::{Console, counted, printable};
+use crate::reading::QueryReading;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Arguments {
-    /// The found communities: a result folder, a memberships table or a .cmty file
+    /// The found communities: a result folder, a table of nodes and communities, or a community on each line
     found: PathBuf,
 
     /// The true communities, in any of the same forms
@@ -30,11 +31,25 @@ pub(crate) struct Arguments {
     /// Take that level as a false discovery rate, by Benjamini-Hochberg
     #[arg(long)]
     fdr: bool,
+
+    /// The truth's columns, by name or by position from 1
+    #[arg(
+        long,
+        value_name = "NODE,COMMUNITY[,SHARE]",
+        value_delimiter = ',',
+        help_heading = "Reading"
+    )]
+    columns: Option<Vec<Column>>,
+
+    #[command(flatten)]
+    reading: QueryReading,
 }
 
 pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
-    let [found, truth] = [&arguments.found, &arguments.truth].map(|path| Communities::File(path));
-    let covers = compare(found, truth, arguments.node_type.as_deref())?;
+    let options = ReadOptions { columns: arguments.columns, ..arguments.reading.into() };
+    let truth = Communities::FileWith(&arguments.truth, &options);
+    let covers =
+        compare(Communities::File(&arguments.found), truth, arguments.node_type.as_deref())?;
     let scores = evaluate(
         &covers.found,
         &covers.truth,
@@ -61,6 +76,9 @@ fn score_lines(covers: &Comparison, scores: &Evaluation) -> Vec<String> {
     let measures = [
         ("ONMI", Some(scores.onmi), "1 is a perfect match"),
         ("F1", Some(scores.f1), "1 is a perfect match"),
+        ("NMI", scores.nmi, "of each node's main community"),
+        ("ARI", scores.ari, "of each node's main community"),
+        ("modularity", covers.modularity, "of the found main communities, on the whole network"),
         ("membership error", scores.error, "the fraction of all shares that is misplaced"),
         (
             "recovery ratio",

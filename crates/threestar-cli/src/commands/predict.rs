@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use threestar::Predictor;
-use threestar_io::{ReadOptions, Result, read_model, read_pairs, require_network};
+use threestar_io::{ReadOptions, Result, read_model, read_pairs, read_record, require_network};
 
 use crate::console::{Console, counted};
 use crate::reading::QueryReading;
@@ -30,6 +30,7 @@ pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
     let predictor = open(&arguments.result, console)?;
     let progress = &console.progress;
     let options = ReadOptions { columns: arguments.columns, ..arguments.reading.into() };
+    let options = options.following(predictor.model(), &read_record(&arguments.result))?;
     let pairs = read_pairs(&arguments.pairs, predictor.model(), &options, progress)?;
     let scores = pairs.score(&predictor, progress)?;
     console.table(&pairs.with_scores(&scores), count_unknown(&scores, console))

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use threestar::{Directory, Ids};
-use threestar_io::{Queries, Result, Wish, read_queries};
+use threestar_io::{Queries, ReadOptions, Result, Wish, read_queries, read_record};
 
 use super::predict::{count_unknown, open};
 use crate::console::Console;
@@ -71,7 +71,11 @@ pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
     };
     let queries =
         match (&arguments.queries, &arguments.node, arguments.user.zip(arguments.resource)) {
-            (Some(file), ..) => read_queries(file, &arguments.reading.into(), &console.progress)?,
+            (Some(file), ..) => {
+                let options = ReadOptions::from(arguments.reading)
+                    .following(model, &read_record(&arguments.result))?;
+                read_queries(file, &options, &console.progress)?
+            }
             (_, _, Some((user, resource))) => {
                 let id = |node_type: &str, name| match find_node(
                     model,

@@ -32,7 +32,7 @@ pub(crate) fn run(Arguments { result, output, edges }: Arguments, console: &Cons
     let old = read_model(&result)?;
     let mut record = read_record(&result);
     let network = require_network(&result, &old)?;
-    let folder = ResultFolder::prepare(&output)?;
+    let folder = ResultFolder::prepare(&output)?.sparing(&edges.all_files())?;
     let edges = edges.read_more((&old, &record), progress)?;
     console.advise(&reading_line(&edges));
     let (model, network) = old.update(&network, &edges.network, progress)?;

@@ -39,6 +39,18 @@ pub enum Format {
     Gexf,
     /// NetworkX's edge list, with a dictionary after each edge.
     NetworkX,
+    /// An Excel workbook.
+    Xlsx,
+    /// An adjacency or similarity matrix, with or without names around it.
+    Matrix,
+    /// A node and its neighbours on each line.
+    AdjList,
+    /// Cytoscape's simple interaction format.
+    Sif,
+    /// The Large Graph Layout's lists.
+    Lgl,
+    /// Node-link JSON.
+    Json,
 }
 
 impl fmt::Display for Format {
@@ -58,14 +70,31 @@ impl fmt::Display for Format {
             Self::GraphMl => "GraphML",
             Self::Gexf => "GEXF",
             Self::NetworkX => "NetworkX edge list",
+            Self::Xlsx => "workbook",
+            Self::Matrix => "matrix",
+            Self::AdjList => "adjacency list",
+            Self::Sif => "SIF",
+            Self::Lgl => "LGL",
+            Self::Json => "node-link JSON",
         })
     }
 }
 
 impl Format {
-    /// Whether it is a table of text, with or without conventions of its own.
-    pub(super) fn is_delimited(self) -> bool {
-        matches!(self, Self::Table | Self::Snap | Self::Konect | Self::MovieLens | Self::Tns)
+    /// Whether it has an edge in each row.
+    pub(super) fn has_columns(self) -> bool {
+        use Format::{Konect, MovieLens, Parquet, Snap, Table, Tns, Xlsx};
+        matches!(self, Table | Snap | Konect | MovieLens | Tns | Parquet | Xlsx)
+    }
+
+    /// Whether it is made of rows of cells.
+    pub(super) fn is_table(self) -> bool {
+        self.has_columns() || matches!(self, Self::Matrix | Self::AdjList | Self::Sif)
+    }
+
+    /// Whether its edges have attributes.
+    pub(super) fn has_attributes(self) -> bool {
+        matches!(self, Self::Gml | Self::GraphMl | Self::Gexf | Self::NetworkX | Self::Json)
     }
 
     /// The format of the text that starts with `head`.
@@ -94,12 +123,8 @@ impl Format {
             let format = roots.into_iter().find(|known| known.0 == root).map(|known| known.1);
             return format.ok_or("this is XML or HTML, but neither GraphML nor GEXF");
         }
-        if opening.starts_with("{\"")
-            || opening.starts_with("[{")
-            || opening.starts_with("[[")
-            || ["{", "["].contains(&opening)
-        {
-            return Err("this is JSON: save the edges as CSV, Parquet or GraphML");
+        if let Some(other) = unread_format(head, opening, ending) {
+            return Err(other);
         }
         Ok(match comment {
             Some(word) if word.eq_ignore_ascii_case("MatrixMarket") => Self::Mtx,
@@ -110,7 +135,11 @@ impl Format {
             {
                 Self::Pajek
             }
+            _ if opening.starts_with("{\"") || opening == "{" => Self::Json,
             _ if is_gml(head, opening) => Self::Gml,
+            _ if ending == "lgl" || super::lists::is_lgl(head) => Self::Lgl,
+            _ if ending == "sif" => Self::Sif,
+            _ if ending == "adjlist" => Self::AdjList,
             _ if body.len() == 4
                 && body[..3].iter().all(|line| is_whole(line))
                 && body[3].split_whitespace().count() == 3 =>
@@ -140,6 +169,68 @@ impl Format {
             _ => Self::Table,
         })
     }
+}
+
+/// What the text is, if it is in a format that is not read. `opening` is its first line that is no comment.
+fn unread_format(head: &str, opening: &str, ending: &str) -> Option<&'static str> {
+    let starts = |starts: &[&str]| starts.iter().any(|start| starts_with_any_case(opening, start));
+    let lines = || head.lines().map(str::trim).filter(|line| !line.is_empty());
+    let statement = lines().find(|line| !line.starts_with(['/', '*', '#'])).unwrap_or_default();
+    let keyword = statement.split([' ', '{']).next().unwrap_or_default().to_lowercase();
+    let opens_brace = statement.contains('{') || lines().take(5).any(|line| line == "{");
+    let is_tuple = |line: &str| {
+        let line = line.trim_end_matches(',');
+        line.contains(", ")
+            && [("(", ")"), ("[", "]")].iter().any(|(open, close)| {
+                line.starts_with(open)
+                    && line.ends_with(close)
+                    && !line.contains(&format!("{close}\t"))
+            })
+    };
+    let formats = [
+        (
+            ["dot", "gv"].contains(&ending)
+                || (["graph", "digraph", "strict"].contains(&keyword.as_str()) && opens_brace),
+            "this is Graphviz's DOT, which is not read: convert it with gv2gml",
+        ),
+        (
+            starts(&["nodedef>", "edgedef>"]),
+            "this is GDF, which is not read: save it from Gephi as GEXF or CSV",
+        ),
+        (
+            opening.eq_ignore_ascii_case("dl")
+                || starts(&["dl n=", "dl n =", "dl nr", "dl,n=", "dl, n"]),
+            "this is UCINET's DL, which is not read: save it as Pajek or CSV",
+        ),
+        (starts(&["(tlp "]), "this is Tulip's TLP, which is not read: save it as GML"),
+        (starts(&["leda.graph"]), "this is LEDA's format, which is not read: save it as GML"),
+        (
+            lines().find(|line| *line != "c" && !line.starts_with("c ")).is_some_and(|line| {
+                ["p edge ", "p col ", "p sp ", "p max "].iter().any(|start| line.starts_with(start))
+            }),
+            "this is DIMACS, which is not read: save the edges as a table",
+        ),
+        (
+            starts(&["@prefix ", "@base "])
+                || (opening.starts_with("<http") && opening.ends_with(" .")),
+            "this is RDF, which is not read: save the edges as a table",
+        ),
+        (
+            starts(&[":begin", "create (", "unwind [", "create constraint"]) || ending == "cypher",
+            "this is Neo4j's Cypher, which is not read: export the graph as CSV or GraphML",
+        ),
+        (starts(&["[{", "[["]) || opening == "[", super::declared::NOT_NODE_LINK),
+        (
+            starts(&["[("])
+                || (is_tuple(opening)
+                    && lines()
+                        .filter(|line| !line.starts_with('#'))
+                        .take(4)
+                        .all(|line| line.starts_with(['(', '[']))),
+            "these are Python's tuples or lists, which are not read: pass them to threestar.fit, or save the edges as CSV",
+        ),
+    ];
+    formats.into_iter().find(|format| format.0).map(|format| format.1)
 }
 
 fn starts_with_any_case(text: &str, start: &str) -> bool {

@@ -1,21 +1,21 @@
 //! Display names, from a table of id and name or from a list of names.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use threestar::{Ids, Observer, fold_tag};
-use threestar::{Setting, message};
+use threestar::{Ids, Network, Observer, Setting, fold_tag, message};
 
-use super::table::header;
-use super::{EdgeList, Format};
+use super::{EdgeList, Format, IN_MEMORY, ReadOptions};
 use crate::error::quote;
 use crate::source::Source;
-use crate::table::Table;
+use crate::table::number::is_number;
+use crate::table::{Container, Delimiter, Head, SampleRow, Table, names};
 use crate::text::Text;
 use crate::{Error, Result};
 
-/// A table with ids in its first column, and their names in its second or in one called `name`,
-/// `title` or `label`. Ids that the network lacks are passed over.
+/// A table with a column of the network's ids, and their names in one called `name`, `title` or
+/// `label`, or else in the next. Ids that the network lacks are passed over.
 ///
 /// For nodes that are numbered from 1, it may instead have just a name on each line.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -60,6 +60,99 @@ fn vocabulary(documents: &Path) -> Option<PathBuf> {
     Some(documents.with_file_name(format!("vocab.{name}"))).filter(|path| path.is_file())
 }
 
+/// The nodes of one type, which are to be named.
+struct Nodes<'a> {
+    ids: &'a Ids,
+    name: &'static str,
+    /// Tags match in any letter case.
+    folded: Option<HashSet<String>>,
+}
+
+impl<'a> Nodes<'a> {
+    fn new(network: &'a Network, side: usize) -> Self {
+        let ids = &network.ids()[side];
+        let folded =
+            (network.schema().tags == Some(side)).then(|| ids.iter().map(fold_tag).collect());
+        Self { ids, name: network.kind().types()[side], folded }
+    }
+
+    fn has(&self, id: &str) -> bool {
+        self.ids.position(id).is_some()
+            || self.folded.as_ref().is_some_and(|all| all.contains(&fold_tag(id)))
+    }
+
+    fn is_header(&self, cells: &[String]) -> bool {
+        let has_names =
+            names::label_column(cells, &[]).is_some() || names::node_column(cells, &[]).is_some();
+        has_names && cells.len() > 1 && !cells.iter().any(|cell| is_number(cell) || self.has(cell))
+    }
+
+    /// The column of the ids, which is one that has about the most of these nodes, and that of their names.
+    fn columns(&self, head: &Head) -> Option<[usize; 2]> {
+        let filled = head.filled();
+        let matches =
+            |column: usize| head.distinct(column).into_iter().filter(|id| self.has(id)).count();
+        let matches = Vec::from_iter(filled.iter().map(|&column| matches(column)));
+        let most = matches.iter().copied().max()?;
+        let named = names::node_column(head.header(), &[]);
+        let is_unnamed =
+            |column: usize| head.names.is_some() && names::is_unnamed(head.own_name(column));
+        let rank = |&(&column, &matches): &(&usize, &usize)| {
+            let counts_rows = filled.len() > 2 && head.counts_rows(column);
+            (
+                2 * matches < most,
+                is_unnamed(column),
+                named != Some(column),
+                Reverse(matches),
+                counts_rows,
+            )
+        };
+        let id = *filled.iter().zip(&matches).min_by_key(rank)?.0;
+        let others =
+            filled.iter().copied().filter(|&column| column != id && !head.is_row_id(column));
+        let first = others.min_by_key(|&column| (head.is_numeric(column), column < id));
+        Some([id, names::label_column(head.header(), &[id]).or(first)?])
+    }
+
+    /// The name of each, or nothing.
+    fn names(&self, path: &Path, mut names: Names) -> Result<Ids> {
+        if self.folded.is_some() {
+            let mut folded =
+                Vec::from_iter(names.iter().map(|(id, name)| (fold_tag(id), name.clone())));
+            folded.sort();
+            for (id, name) in folded {
+                names.entry(id).or_insert(name);
+            }
+        }
+        let name = |id: &str| {
+            names.get(id).or_else(|| names.get(&self.folded.as_ref().map(|_| fold_tag(id))?))
+        };
+        let labels: Ids = self.ids.iter().map(|id| name(id).map_or("", String::as_str)).collect();
+        if labels.iter().all(str::is_empty) {
+            let cause =
+                format!("it names no {} of the input; one column must hold the ids", self.name);
+            return Err(Error::input(path, cause));
+        }
+        Ok(labels)
+    }
+}
+
+fn set(network: &mut Network, side: usize, labels: &Ids) {
+    let mut labels = labels.iter();
+    network.set_labels(side, |_| labels.next());
+}
+
+/// Gives the nodes of the `side`th type their names from a table in memory, whose `head` has all its rows.
+pub fn label_from(head: &Head, network: &mut Network, side: usize) -> Result<()> {
+    let nodes = Nodes::new(network, side);
+    let [id, name] = nodes.columns(head).unwrap_or([0, head.width]);
+    let names =
+        head.rows.iter().filter_map(|row| Some((row.get(id)?.clone(), row.get(name)?.clone())));
+    let labels = nodes.names(Path::new(IN_MEMORY), names.collect())?;
+    set(network, side, &labels);
+    Ok(())
+}
+
 fn read(
     file: &LabelFile,
     EdgeList { network, reading }: &mut EdgeList,
@@ -72,68 +165,65 @@ fn read(
         None => (types.len() == 1).then_some(0),
     };
     let side = side.ok_or_else(|| {
-        let types = types.join(", ");
-        Error::input(
-            path,
-            message![
-                "say which nodes it names, with ",
-                Setting::new("labels", "TYPE=FILE"),
-                format!("; the types are {types}")
-            ],
-        )
+        let cause = message![
+            "say which nodes it names, with ",
+            Setting::new("labels", "TYPE=FILE"),
+            format!("; the types are {}", types.join(", "))
+        ];
+        Error::input(path, cause)
     })?;
-    let prefix = format!("{}=", types[side]);
-    let mut text = Text::new(Source::open(path)?, file.encoding.as_deref(), &prefix, observer)?;
-    let head: Vec<&str> = text.head()?.lines().take(100).collect();
-    let is_single = |line: &&&str| {
-        !line.trim().is_empty() && !line.trim().contains(['\t', ',', ';', '|', ':', ' '])
+    let nodes = Nodes::new(network, side);
+    let source = Source::open(path)?.known_as(nodes.name);
+    let options = ReadOptions { encoding: file.encoding.clone(), ..ReadOptions::default() };
+    // Where there is no header, the right delimiter shows by the ids that it gives.
+    let is_text = Container::of(&source) == Container::Text;
+    let is_sign = |cells: &[String]| {
+        nodes.is_header(cells) || (is_text && cells.len() > 1 && nodes.has(&cells[0]))
     };
-    let mut names = if 2 * head.iter().filter(is_single).count() > head.len() {
-        by_line(text, &network.ids()[side], reading.format == Format::Uci)?
-    } else {
-        by_id(text)?
+    let table = Table::open(source, &options, &is_sign, observer)?;
+    let is_single = |row: &&SampleRow| row.cells.len() == 1;
+    let has_ids = table
+        .sample
+        .iter()
+        .any(|row| row.cells.len() > 1 && row.cells.iter().any(|cell| nodes.has(cell)));
+    let is_list = match table.delimiter {
+        Delimiter::Whitespace if !has_ids => true,
+        _ => 2 * table.sample.iter().filter(is_single).count() > table.sample.len(),
     };
-
-    let is_tag = network.schema().tags == Some(side);
-    if is_tag {
-        let mut folded: Vec<_> =
-            names.iter().map(|(id, name)| (fold_tag(id), name.clone())).collect();
-        folded.sort();
-        for (id, name) in folded {
-            _ = names.entry(id).or_insert(name);
-        }
-    }
-    network.set_labels(side, |id| {
-        names.get(id).or_else(|| is_tag.then(|| names.get(&fold_tag(id)))?).map(String::as_str)
-    });
-    if network.labels()[side].iter().all(str::is_empty) {
-        let cause =
-            format!("it names no {} of the input; its first column must hold the ids", types[side]);
-        return Err(Error::input(path, cause));
-    }
+    let names = match is_list {
+        true => by_line(table.text, nodes.ids, reading.format == Format::Uci)?,
+        false => by_id(table, &nodes)?,
+    };
+    let labels = nodes.names(path, names)?;
+    set(network, side, &labels);
     Ok(())
 }
 
-fn by_id(text: Text) -> Result<Names> {
-    let is_header = |cells: &[String]| header::label_column(cells).is_some();
-    let mut table = Table::new(text, None, &is_header)?;
-    let first = table.first_row()?;
-    let named = header::label_column(&first.cells);
-    let width = first.cells.len();
-    if named.is_some() || header::names_ids(&first.cells[0]) {
-        table.text.skip_to(table.sample[0].lines.end)?;
-    }
+fn by_id(mut table: Table, nodes: &Nodes) -> Result<Names> {
+    let first = &table.first_row()?.cells;
+    let header = first.iter().any(|cell| nodes.has(cell)).then_some(false);
+    let head = table.take_head(header, &|cells| nodes.is_header(cells))?;
+    let [id, name] = nodes.columns(&head).unwrap_or([0, 1]);
+    // Between spaces, a name that has no quotes around it is the rest of the line.
+    let is_spaced = table.delimiter == Delimiter::Whitespace
+        && id < name
+        && (head.names.is_none() || name + 1 == head.width)
+        && !head.values(name).any(|cell| cell.contains(' '));
+    let name = if is_spaced && head.names.is_none() { id + 1 } else { name };
     let mut names = Names::new();
     table.for_each_row(|row| {
-        if row.cells.len() > width.max(2) {
+        if row.cells.len() > head.width.max(2) && !is_spaced && !row.is_comment() {
             let id = quote(row.cells[0]);
             return Err(format!(
                 "too many fields: put quotes around a name that holds the delimiter, as after {id}"
             )
             .into());
         }
-        if let Some(&name) = row.cells.get(named.unwrap_or(1)) {
-            names.insert(row.cells[0].to_owned(), name.to_owned());
+        if let (Some(&id), Some(words @ [first, ..])) = (row.cells.get(id), row.cells.get(name..)) {
+            names.insert(
+                id.to_owned(),
+                if is_spaced { words.join(" ") } else { (*first).to_owned() },
+            );
         }
         Ok(())
     })?;

@@ -1,38 +1,44 @@
 //! Reading a network from the files that users have.
 
 mod declared;
+mod edges;
+pub(crate) mod files;
+mod fitted;
 mod format;
-mod frame;
 mod labels;
-mod more;
-mod number;
+mod lists;
+mod matrix;
+mod notes;
 mod numbered;
 mod options;
-mod parquet;
+mod queries;
 mod reading;
-mod table;
 
-use std::collections::HashSet;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use threestar::{Kind, Network, NetworkBuilder, Observer, Stage, Tidying};
-use threestar::{Setting, message};
+use threestar::{Kind, Network, NetworkBuilder, Observer, Setting, Stage, Tidying, message};
 
 pub use declared::DEEPEST_NESTING;
+pub(crate) use declared::xml_encoding;
+pub use edges::Frame;
+use files::Part;
+pub use fitted::{Fitted, read_more_edges};
 pub use format::Format;
-pub use frame::Frame;
-pub use labels::LabelFile;
-pub use more::read_more_edges;
-pub use number::DecimalMark;
-pub use options::{Column, ReadOptions, WeightColumn};
-pub use parquet::is_catching_panics;
+pub use labels::{LabelFile, label_from};
+pub use matrix::{Margins, Matrix};
+pub use options::{ReadOptions, WeightColumn};
+pub use queries::{query_columns, read_pairs, read_queries};
 pub use reading::Reading;
-pub use table::queries::{read_pairs, read_queries};
 
 use crate::source::Source;
+use crate::table::parquet::ParquetFile;
+use crate::table::{Complaint, Container, Table};
 use crate::text::Text;
-use crate::{Error, Result};
+use crate::{Delimiter, Error, Result};
+
+/// What messages call data that are in no file.
+pub(crate) const IN_MEMORY: &str = "data";
 
 /// A network, and how it was read.
 #[derive(Debug, Clone)]
@@ -45,7 +51,7 @@ pub struct EdgeList {
 
 /// Reads the network at `path`, in any [`Format`]. Text may be packed with gzip or zstd.
 ///
-/// `-` is standard input, and a folder stands for the parts of a table that Spark or Dask wrote there.
+/// `-` is standard input, and a folder stands for the parts of a table that Spark, pandas or Dask wrote there.
 pub fn read_edges(path: &Path, options: &ReadOptions, observer: &dyn Observer) -> Result<EdgeList> {
     read_edge_files(&[path], options, observer)
 }
@@ -57,10 +63,10 @@ pub fn read_edge_files(
     observer: &dyn Observer,
 ) -> Result<EdgeList> {
     observer.stage(Stage::Read);
-    let files = list_files(paths)?;
+    let files = files::list(paths)?;
     let no_file = || threestar::Error::InvalidOption("there is no file to read".into());
     let (first, others) = files.split_first().ok_or_else(no_file)?;
-    read(Source::open(first)?, others, options, observer)
+    read(Source::open(&first.path)?, &first.partition, others, options, observer)
 }
 
 /// Reads a network from any stream of bytes. `path` names it in messages, and may hint at its format.
@@ -70,53 +76,126 @@ pub fn parse_edges(
     options: &ReadOptions,
     observer: &dyn Observer,
 ) -> Result<EdgeList> {
-    read(Source::new(path, bytes)?, &[], options, observer)
+    read(Source::new(path, bytes)?, &[], &[], options, observer)
 }
 
-fn read(
-    source: Source,
-    others: &[PathBuf],
+/// Reads `source`, which lies in the folders of a `partition`, and the `others`.
+fn read<'a>(
+    source: Source<'a>,
+    partition: &[[String; 2]],
+    others: &[Part],
     options: &ReadOptions,
-    observer: &dyn Observer,
+    observer: &'a dyn Observer,
 ) -> Result<EdgeList> {
     let path = source.path.clone();
-    let check = |format: Format| match options.misfit(format) {
-        Some(option) => Err(Error::input(
-            &path,
-            message![option, format!(" does not apply to a {format} file")],
-        )),
-        None if !others.is_empty() && !format.is_delimited() && format != Format::Parquet => {
-            Err(Error::input(
-                &path,
-                format!("only a table can come as several files, and this is {format}"),
-            ))
-        }
-        None => Ok(format),
-    };
-    let (format, mut input) = if options
-        .format
-        .map_or(source.head().starts_with(b"PAR1\x15"), |format| format == Format::Parquet)
-    {
-        (check(Format::Parquet)?, parquet::read(source, others, options, observer)?)
-    } else {
-        let mut text = open_text(source, options, observer)?;
-        let found = options.format.map_or(Format::of_text(&path, text.head()?), Ok);
-        let format = check(found.map_err(|cause| Error::input(&path, cause))?)?;
-        let input = match format {
-            Format::Mtx => numbered::matrix_market(text, options),
-            Format::Uci => numbered::bag_of_words(text, options),
-            Format::Metis => numbered::metis(text, options),
-            Format::Pajek => declared::pajek(text, options),
-            Format::Gml => declared::gml(text, options),
-            Format::GraphMl => declared::graphml(text, options),
-            Format::Gexf => declared::gexf(text, options),
-            Format::NetworkX => declared::networkx(text, options),
-            _ => table::read(text, format, others, options, observer),
+    let container = Container::of(&source);
+    container.require_fit(&path, options)?;
+    let check = |format: Format| {
+        options.require_fit(format, &path)?;
+        let cause = match format {
+            Format::Parquet if container != Container::Parquet => "this is not Parquet".into(),
+            Format::Xlsx if container != Container::Workbook => {
+                "this is not an Excel workbook".into()
+            }
+            _ if container != Container::Text && !format.is_table() => {
+                format!("this is not {format}")
+            }
+            _ if !others.is_empty() && !format.has_columns() => {
+                format!("only a table can come as several files, and this is {format}")
+            }
+            _ if !partition.is_empty() && format != Format::Parquet => {
+                "only Parquet is read from folders such as year=2024: name the files themselves"
+                    .into()
+            }
+            _ => return Ok(format),
         };
-        (format, input?)
+        Err(Error::input(&path, cause))
     };
-    (input.reading.format, input.reading.files) = (format, 1 + others.len());
+    let mut input = match container {
+        Container::Parquet if options.format != Some(Format::Matrix) => {
+            let format = check(Format::Parquet)?;
+            let file = ParquetFile::open(source)?.in_partition(partition);
+            let head = file.head()?;
+            let input = edges::parquet::read(&file, head, others, options, observer)?;
+            EdgeList { reading: Reading { format, ..input.reading }, ..input }
+        }
+        Container::Parquet | Container::Workbook => {
+            let format = check(options.format.unwrap_or(Format::Xlsx))?;
+            read_table(edges::open(source, options, observer)?, format, others, options, observer)?
+        }
+        Container::Text => {
+            let mut text = Text::open(source, options, observer)?;
+            let found = options.format.map_or(Format::of_text(&path, text.head()?), Ok);
+            let format = check(found.map_err(|cause| Error::input(&path, cause))?)?;
+            read_text(text, format, others, options, observer)?
+        }
+    };
+    input.reading.files = 1 + others.len();
     finish(input, &path, options, observer)
+}
+
+fn read_text<'a>(
+    mut text: Text<'a>,
+    format: Format,
+    others: &[Part],
+    options: &ReadOptions,
+    observer: &'a dyn Observer,
+) -> Result<EdgeList> {
+    let input = match format {
+        Format::Mtx => numbered::matrix_market(text, options),
+        Format::Uci => numbered::bag_of_words(text, options),
+        Format::Metis => numbered::metis(text, options),
+        Format::Pajek => declared::pajek(text, options),
+        Format::Gml => declared::gml(text, options),
+        Format::GraphMl => declared::graphml(text, options),
+        Format::Gexf => declared::gexf(text, options),
+        Format::NetworkX => declared::networkx(text, options),
+        Format::Json => declared::json(text, options),
+        Format::Lgl => lists::lgl(text, options),
+        _ => {
+            let own = match format {
+                Format::Sif if text.head()?.contains('\t') => Some(Delimiter::Tab),
+                Format::Sif => Some(Delimiter::Whitespace),
+                _ => edges::delimiter(format),
+            };
+            let is_header = |cells: &[String]| edges::first_row::is_named(cells, options);
+            let table = Table::new(text, options.delimiter.or(own), &is_header)?;
+            return read_table(table, format, others, options, observer);
+        }
+    }?;
+    Ok(EdgeList { reading: Reading { format, ..input.reading }, ..input })
+}
+
+/// Reads a table as a matrix, as lists of neighbours, or with an edge in each row.
+fn read_table<'a>(
+    table: Table<'a>,
+    mut format: Format,
+    others: &[Part],
+    options: &ReadOptions,
+    observer: &'a dyn Observer,
+) -> Result<EdgeList> {
+    let is_open = matches!(format, Format::Table | Format::Xlsx)
+        && options.format != Some(Format::Table)
+        && others.is_empty()
+        && options.require_fit(Format::Matrix, table.text.path()).is_ok();
+    let margins = match format {
+        _ if is_open || format == Format::Matrix => matrix::table::margins(&table, options)?,
+        _ => None,
+    };
+    if margins.is_some() {
+        format = Format::Matrix;
+    } else if is_open && lists::is_adjacency_list(&table, options)? {
+        format = Format::AdjList;
+    }
+    let is_text = table.container == Container::Text;
+    let sheet = table.sheet.clone();
+    let input = match (margins, format) {
+        (Some(margins), _) => matrix::table::read(table, margins, options),
+        (_, Format::AdjList | Format::Sif) => lists::read(table, format, options),
+        _ => edges::read(table, format, others, options, observer),
+    }?;
+    let delimiter = input.reading.delimiter.filter(|_| is_text);
+    Ok(EdgeList { reading: Reading { format, sheet, delimiter, ..input.reading }, ..input })
 }
 
 /// What follows the reading of the edges, wherever they came from.
@@ -134,75 +213,24 @@ fn finish(
     }
     input.reading = Reading {
         file: path.display().to_string(),
-
+        negative: options.negative,
         tidying: is_folksonomy.then_some(options.tidying),
         tag_separator: options.tag_separator.clone(),
         ..input.reading
     };
-    input.reading.notes.extend(input.network.ids().iter().find_map(|ids| {
-        let mut pairs = ids.look_alikes();
-        let [one, other] = pairs.next()?.map(|id| id.escape_default().take(80).collect::<String>());
-        let more = pairs.count();
-        let more = if more > 0 { format!(", as are {more} more such pairs") } else { String::new() };
-        Some(format!("The ids \"{one}\" and \"{other}\" look alike but are two nodes{more}: spell them the same if they are one.").into())
-    }));
+    input.reading.notes.extend(notes::about(&input.network, options.tag_separator.is_some()));
     labels::read_all(&mut input, path, &options.labels, observer)?;
     Ok(input)
 }
 
-fn open_text<'a>(
-    source: Source<'a>,
-    options: &ReadOptions,
-    observer: &'a dyn Observer,
-) -> Result<Text<'a>> {
-    let encoding = options.encoding.clone().or_else(|| declared::xml_encoding(source.head()));
-    let mut text = Text::new(source, encoding.as_deref(), "", observer)?;
-    text.skip_to(options.skip.saturating_add(1))?;
-    Ok(text)
-}
-
-/// The files that `paths` name, with each folder replaced by the parts of a table in it.
-fn list_files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for path in paths.iter().map(AsRef::as_ref) {
-        if !path.is_dir() {
-            files.push(path.to_owned());
-            continue;
-        }
-        let names = path
-            .read_dir()
-            .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
-        let mut names: Vec<_> = names.map_err(|cause| Error::input(path, cause))?;
-        names.retain(|name| !name.to_string_lossy().starts_with(['.', '_']));
-        names.sort();
-        let is_part = |name: &str| {
-            name.starts_with("part") || name.ends_with(".parquet") || name.ends_with(".part")
-        };
-        if names.is_empty() || !names.iter().all(|name| is_part(&name.to_string_lossy())) {
-            return Err(Error::input(
-                path,
-                "this folder is not just the parts of one table: name the files in it",
-            ));
-        }
-        files.extend(names.iter().map(|name| path.join(name)));
-    }
-    let mut seen = HashSet::new();
-    match files
-        .iter()
-        .find(|file| !seen.insert(file.canonicalize().unwrap_or_else(|_| file.to_path_buf())))
-    {
-        Some(file) => {
-            Err(Error::input(file, "this file is named twice, which would double its weights"))
-        }
-        None => Ok(files),
-    }
-}
-
 /// A builder for each thread that reads. Each keeps its own copy of the ids that it meets, so many would not pay.
-fn builders(kind: Kind, tidying: Tidying) -> Vec<NetworkBuilder> {
-    let new = |_| match kind {
-        Kind::Folksonomy => NetworkBuilder::folksonomy(tidying),
-        kind => NetworkBuilder::new(kind),
+fn builders(kind: Kind, options: &ReadOptions) -> Vec<NetworkBuilder> {
+    let new = |_| {
+        let builder = match kind.schema().tags {
+            Some(_) => NetworkBuilder::folksonomy(options.tidying),
+            None => NetworkBuilder::new(kind),
+        };
+        builder.with_negative(options.negative)
     };
     (0..rayon::current_num_threads().min(8)).map(new).collect()
 }
@@ -213,12 +241,22 @@ fn build(path: &Path, parts: Vec<NetworkBuilder>, reading: Reading) -> Result<Ed
     Ok(EdgeList { network, reading })
 }
 
-/// The builder's refusal of an edge, with what would settle it.
+/// The builder's refusal of an edge's `weight`, with what would settle it.
 #[cold]
-fn refused_weight(error: threestar::Error) -> crate::table::Complaint {
+fn refused_weight(error: threestar::Error, weight: f64) -> Complaint {
+    let signs = match weight < 0.0 && weight.is_finite() {
+        true => message![
+            Setting::new("negative", "drop"),
+            " leaves such edges out, ",
+            Setting::new("negative", "abs"),
+            " takes their size, and "
+        ],
+        false => Complaint::default(),
+    };
     message![
         format!("{error}; "),
+        signs,
         Setting::new("weight", "none"),
-        " reads the file without weights"
+        " reads the edges without weights"
     ]
 }

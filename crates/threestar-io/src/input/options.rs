@@ -1,32 +1,16 @@
 //! How to read the input.
 
-use serde::Deserialize;
-use threestar::{Kind, Setting, Tidying};
+use std::path::Path;
 
-use super::{DecimalMark, Format, LabelFile};
-use crate::Delimiter;
+use threestar::{Kind, Negative, Setting, Tidying, message};
 
-/// A column of a table.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[serde(untagged, expecting = "expected a name, or a position from 1")]
-pub enum Column {
-    /// By its position, from 1.
-    Position(usize),
-    /// By its name in the header, in any letter case.
-    Name(String),
-}
-
-impl From<&str> for Column {
-    /// A whole number is a position, and anything else a name.
-    fn from(text: &str) -> Self {
-        text.trim().parse().map_or_else(|_| Self::Name(text.trim().to_owned()), Self::Position)
-    }
-}
+use super::{Fitted, Format, IN_MEMORY, LabelFile};
+use crate::{Column, DecimalMark, Delimiter, Error, Result};
 
 /// Where the edges' weights are.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum WeightColumn {
-    /// In a column with a name such as `weight`, or in the one after the ends of a table with no header.
+    /// In a column with a name such as `weight`, or else in the one other column of numbers.
     #[default]
     Detect,
     /// Nowhere: every row has weight 1.
@@ -49,6 +33,10 @@ pub struct ReadOptions {
     pub columns: Option<Vec<Column>>,
     /// The column of the weights.
     pub weight: WeightColumn,
+    /// What to make of a negative weight, which is otherwise refused.
+    pub negative: Option<Negative>,
+    /// A workbook's sheet, by name or by position from 1.
+    pub sheet: Option<String>,
     /// Whether the first row is a header.
     pub header: Option<bool>,
     /// What separates the cells.
@@ -63,14 +51,16 @@ pub struct ReadOptions {
     pub tidying: Tidying,
     /// Tables of display names.
     pub labels: Vec<LabelFile>,
+    /// How the edges of the model that these are for were read. [`following`](Self::following) sets it.
+    pub fitted: Option<Fitted>,
 }
 
 impl ReadOptions {
-    /// The first option that is set and that cannot apply to a file of this format.
-    pub(super) fn misfit(&self, format: Format) -> Option<Setting> {
-        let has_columns = format.is_delimited() || format == Format::Parquet;
-        let has_attributes =
-            matches!(format, Format::Gml | Format::GraphMl | Format::Gexf | Format::NetworkX);
+    /// Refuses an option that is set and that cannot apply to this format.
+    pub(super) fn require_fit(&self, format: Format, path: &Path) -> Result<()> {
+        let has_columns = format.has_columns();
+        let has_cells = format.is_table() && format != Format::Parquet;
+        let has_attributes = format.has_attributes();
         let misfits = [
             (Setting::named("columns"), self.columns.is_some() && !has_columns),
             (
@@ -81,15 +71,32 @@ impl ReadOptions {
                 Setting::new("weight", "COL"),
                 matches!(self.weight, WeightColumn::In(_)) && !has_columns && !has_attributes,
             ),
-            (Setting::named("header"), self.header.is_some() && !format.is_delimited()),
-            (Setting::named("delimiter"), self.delimiter.is_some() && !format.is_delimited()),
-            (
-                Setting::named("decimal"),
-                self.decimal.is_some() && !format.is_delimited() && !has_attributes,
-            ),
-            (Setting::named("encoding"), self.encoding.is_some() && format == Format::Parquet),
+            (Setting::named("header"), self.header.is_some() && !has_cells),
+            (Setting::named("delimiter"), self.delimiter.is_some() && !has_cells),
+            (Setting::named("decimal"), self.decimal.is_some() && !has_cells && !has_attributes),
             (Setting::named("skip"), self.skip > 0 && format == Format::Parquet),
         ];
-        misfits.into_iter().find(|misfit| misfit.1).map(|misfit| misfit.0)
+        misfits.into_iter().find(|misfit| misfit.1).map_or(Ok(()), |(option, _)| {
+            Err(Error::input(path, message![option, format!(" does not apply to a {format} file")]))
+        })
+    }
+
+    /// Refuses an option that is set and that cannot apply to data in memory.
+    pub(crate) fn require_none_for_files(&self) -> Result<()> {
+        let options = [
+            ("format", self.format.is_some_and(|format| format != Format::Matrix)),
+            ("header", self.header.is_some()),
+            ("delimiter", self.delimiter.is_some()),
+            ("decimal", self.decimal.is_some()),
+            ("encoding", self.encoding.is_some()),
+            ("sheet", self.sheet.is_some()),
+            ("skip", self.skip > 0),
+        ];
+        options.into_iter().find(|option| option.1).map_or(Ok(()), |(name, _)| {
+            Err(Error::input(
+                Path::new(IN_MEMORY),
+                message![Setting::named(name), " applies only to a file"],
+            ))
+        })
     }
 }

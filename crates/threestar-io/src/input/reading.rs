@@ -1,7 +1,7 @@
 //! The record of how the input was read.
 
 use serde::Serialize;
-use threestar::Tidying;
+use threestar::{Negative, Tidying};
 
 use super::Format;
 use crate::Delimiter;
@@ -16,6 +16,8 @@ pub struct Reading {
     pub files: usize,
     /// The format.
     pub format: Format,
+    /// A workbook's sheet.
+    pub sheet: Option<String>,
     /// What separates the cells of a table.
     pub delimiter: Option<Delimiter>,
     /// Whether a table has a header.
@@ -24,13 +26,17 @@ pub struct Reading {
     pub columns: Vec<String>,
     /// The column or attribute of the weights.
     pub weight: Option<String>,
+    /// The places of the ends' columns, and then of the weights', from 1.
+    pub positions: Vec<usize>,
+    /// What was made of negative weights.
+    pub negative: Option<Negative>,
     /// Whether the weights have decimal commas.
     pub decimal_comma: bool,
     /// The columns, or the edges' attributes, that were not used.
     pub ignored_columns: Vec<String>,
     /// The lines skipped as a title above the table.
     pub title_lines: usize,
-    /// The lines skipped as comments, or as repeats of the header.
+    /// The lines skipped as comments, totals or repeats of the header.
     pub skipped_lines: usize,
     /// How a folksonomy was tidied.
     pub tidying: Option<Tidying>,

@@ -19,7 +19,8 @@ pub use summary::{Origin, read_record, record_update, summary};
 pub use tables::ResultTable;
 
 use crate::Result;
-use crate::folder::Staging;
+use crate::folder::{Staging, is_marked};
+use crate::input::Fitted;
 use crate::model_file::{MODEL_FILE, write_model};
 
 pub(crate) const MEMBERSHIPS_FILE: &str = "memberships.tsv";
@@ -37,6 +38,16 @@ const FILES: [&str; 8] = [
 
 fn shard_files(shard: usize) -> [String; 2] {
     [network::shard_file(shard), format!("memberships.parquet/part-{shard:05}.parquet")]
+}
+
+/// Whether `path` is a model, or another of the files of a result.
+pub(crate) fn is_in_result(path: &Path) -> bool {
+    let Ok(path) = path.canonicalize() else { return false };
+    let folder = path.parent().unwrap_or(&path);
+    let is_part = |folder: &Path| is_marked(folder, SUMMARY_FILE);
+    path.extension().is_some_and(|ending| ending == "safetensors")
+        || (FILES.iter().any(|file| path.ends_with(file)) && is_part(folder))
+        || (folder.ends_with("memberships.parquet") && folder.parent().is_some_and(is_part))
 }
 
 type Writer<'a> = &'a (dyn Fn(&Path) -> io::Result<()> + Sync);
@@ -62,6 +73,11 @@ impl ResultFolder {
             (0..).take_while(|shard| *shard < shards || is_there(shard)).flat_map(shard_files);
         let files = shards.filter(|file| file != NETWORK_FILE).chain(FILES.map(String::from));
         Staging::new(folder, &Vec::from_iter(files)).map(Self)
+    }
+
+    /// This folder, unless the result would replace one of the `inputs`.
+    pub fn sparing(self, inputs: &[impl AsRef<Path>]) -> Result<Self> {
+        self.0.spare(inputs).map(|()| self)
     }
 
     /// Where a shard's edges and its rows of memberships are to be written.
@@ -91,7 +107,7 @@ impl ResultFolder {
             &|path| ResultTable::Communities.of(model).save(path),
             &|path| ResultTable::Connectivity.of(model).save(path),
             &|path| ResultTable::Hierarchy.of(model).save(path),
-            &|path| write_model(path, model),
+            &|path| write_model(path, model, Fitted::of(&origin.record)),
             &|path| {
                 origin.network.map_or(Ok(()), |network| write_network(path, network.adjacency()))
             },

@@ -7,6 +7,7 @@ use threestar::{Model, Network, Offer, Stage};
 
 use crate::EdgeList;
 use crate::folder::MARK;
+use crate::model_file::remembered_input;
 
 pub(super) const SUMMARY_FILE: &str = "summary.json";
 
@@ -48,9 +49,9 @@ pub fn record_update(
     record.insert("weighted".into(), network.is_weighted().into());
 }
 
-/// The [`record`](Origin::record) of the result in `folder`, which is empty if its summary is gone.
-pub fn read_record(folder: &Path) -> Map<String, Value> {
-    let json = std::fs::read(folder.join(SUMMARY_FILE)).unwrap_or_default();
+/// The [`record`](Origin::record) of the result at `path`. Without a summary, it has only what the model remembers of its columns.
+pub fn read_record(path: &Path) -> Map<String, Value> {
+    let json = std::fs::read(path.join(SUMMARY_FILE)).unwrap_or_default();
     let mut record: Map<_, _> = serde_json::from_slice(&json).unwrap_or_default();
     record.retain(|key, _| {
         [
@@ -65,6 +66,9 @@ pub fn read_record(folder: &Path) -> Map<String, Value> {
         ]
         .contains(&key.as_str())
     });
+    if !record.contains_key("input") {
+        record.extend(remembered_input(path).map(|input| ("input".into(), input)));
+    }
     record
 }
 

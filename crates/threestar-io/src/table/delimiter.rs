@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{SampleRow, sample};
+use super::{IsHeader, SampleRow, sample};
 
 /// What separates the cells of a row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,8 +52,9 @@ impl Delimiter {
             .find(|one| one.byte() == declared)
     }
 
-    /// The one that shows a header, or else splits the most rows of `head`.
-    pub(super) fn likeliest(head: &str, is_header: &dyn Fn(&[String]) -> bool) -> Self {
+    /// The one that shows a header, or else splits the most rows of `head`. Spaces come last, unless
+    /// they give most rows what `is_header` looks for.
+    pub(super) fn likeliest(head: &str, is_header: IsHeader) -> Self {
         let rows = |delimiter: Self| sample(head, 1, delimiter, ROWS);
         let split = |rows: &[SampleRow]| rows.iter().filter(|row| row.cells.len() > 1).count();
         let colons = rows(Self::Colons);
@@ -67,6 +68,15 @@ impl Delimiter {
         if 2 * colons.iter().filter(|row| is_numbered(row)).count() > colons.len() {
             return Self::Colons;
         }
+        // In a single column, a space or a comma is part of an id.
+        let is_alone = |row: &SampleRow| {
+            row.cells.len() == 1
+                && is_header(&row.cells)
+                && row.cells[0].chars().all(|one| one.is_alphanumeric() || one == '_')
+        };
+        if words.first().is_some_and(is_alone) && split(&trials[0].1) == 0 {
+            return Self::Tab;
+        }
         let has_header = |rows: &[SampleRow]| {
             rows.iter().position(|row| is_header(&row.cells)).is_some_and(|at| {
                 let below = &rows[at + 1..];
@@ -76,7 +86,9 @@ impl Delimiter {
         let by_header = trials.iter().find(|trial| has_header(&trial.1));
         let by_count =
             trials.iter().find(|trial| split(&trial.1) == most && 2 * most >= trial.1.len().max(1));
+        let recognised = words.iter().filter(|row| is_header(&row.cells)).count();
         match by_header.or(by_count) {
+            _ if by_header.is_none() && 2 * recognised > words.len().max(2) => Self::Whitespace,
             Some((Self::Comma, _)) if has_only_decimal_commas(&words) => Self::Whitespace,
             Some(trial) => trial.0,
             None => Self::Whitespace,

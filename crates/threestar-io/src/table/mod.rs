@@ -1,7 +1,14 @@
-//! Delimited text as rows of cells.
+//! Any table, as rows of cells. Edges, labels, communities and queries are all read through it.
 
 mod delimiter;
+mod head;
+pub(crate) mod names;
+pub(crate) mod number;
+mod open;
+pub(crate) mod parquet;
 mod quotes;
+pub(crate) mod top;
+mod workbook;
 
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
@@ -9,6 +16,9 @@ use std::path::Path;
 use csv::{ReaderBuilder, StringRecord};
 
 pub use delimiter::Delimiter;
+pub use head::{Column, Head};
+pub use number::DecimalMark;
+pub(crate) use open::{Container, IsHeader};
 
 use crate::text::{Block, Text, line_breaks, whole_lines};
 use crate::{Error, Result};
@@ -33,11 +43,19 @@ pub(crate) struct Table<'a> {
     pub comment_count: usize,
     /// The first rows, without comments.
     pub sample: Vec<SampleRow>,
+    /// Whether those are all its rows.
+    pub is_whole: bool,
+    pub container: Container,
+    pub sheet: Option<String>,
+    /// Whether its container gave numbers that were written with a decimal point.
+    pub has_points: bool,
 }
 
 /// A row that is not blank. Its cells have no spaces around them, and it does not end in an empty one.
 pub(crate) struct Row<'a> {
     pub cells: Vec<&'a str>,
+    /// The number of cells with those empty ones.
+    pub width: usize,
     block: &'a Block,
     bytes: Range<usize>,
 }
@@ -78,7 +96,7 @@ impl<'a> Table<'a> {
     pub fn new(
         mut text: Text<'a>,
         mut delimiter: Option<Delimiter>,
-        is_header: &dyn Fn(&[String]) -> bool,
+        is_header: IsHeader,
     ) -> Result<Self> {
         let mut comments = Vec::new();
         let mut comment_count = 0;
@@ -99,8 +117,19 @@ impl<'a> Table<'a> {
         let head = text.rest();
         let head = if text.has_ended() { head } else { &head[..whole_lines(head)] };
         let delimiter = delimiter.unwrap_or_else(|| Delimiter::likeliest(head, is_header));
-        let sample = sample(head, text.line(), delimiter, SAMPLE_ROWS);
-        Ok(Self { text, delimiter, comments, comment_count, sample })
+        let body = text.has_ended().then(|| top::without_total(head, delimiter)).flatten();
+        let sample = sample(body.as_deref().unwrap_or(head), text.line(), delimiter, SAMPLE_ROWS);
+        Ok(Self {
+            is_whole: text.has_ended() && sample.len() < SAMPLE_ROWS,
+            text,
+            delimiter,
+            comments,
+            comment_count,
+            sample,
+            container: Container::Text,
+            sheet: None,
+            has_points: false,
+        })
     }
 
     /// The cells of the last comment above the first row, where programs often put a header.
@@ -112,6 +141,16 @@ impl<'a> Table<'a> {
     pub fn first_row(&self) -> Result<&SampleRow> {
         let empty = || Error::input(self.text.path(), "the file is empty, or holds only comments");
         self.sample.first().ok_or_else(empty)
+    }
+
+    /// Reads its numbers, with the mark that is given, or else that its container or these `cells` show.
+    pub fn numbers<'c>(
+        &self,
+        mark: Option<DecimalMark>,
+        cells: impl Iterator<Item = &'c str> + Clone,
+    ) -> number::Numbers {
+        let mark = mark.or(self.has_points.then_some(DecimalMark::Point));
+        number::Numbers::new(mark).learn(cells, self.delimiter)
     }
 
     /// Calls `visit` with each row that is left, in order.
@@ -127,6 +166,7 @@ impl<'a> Table<'a> {
     }
 
     /// Calls `visit` with each row that is left and one of `parts`, and counts the times it says true.
+    /// A row of totals counts too.
     pub fn read_in_parallel<T: Send>(
         &mut self,
         parts: &mut [T],
@@ -139,10 +179,10 @@ impl<'a> Table<'a> {
             parts,
             |part, block| {
                 let mut count = 0;
-                scan_all(&path, block, delimiter, |row| {
+                let totals = scan_all(&path, block, delimiter, |row| {
                     visit(part, row).map(|yes| count += usize::from(yes))
                 })?;
-                Ok(count)
+                Ok(count + totals)
             },
         )
     }
@@ -155,7 +195,7 @@ fn sample(head: &str, first_line: usize, delimiter: Delimiter, most: usize) -> V
         .filter(|line| *line != "\n")
         .nth(4 * most)
         .map_or(head, |line| &head[..line.as_ptr() as usize - head.as_ptr() as usize]);
-    let block = |text: &str| Block { text: text.to_owned(), first_line };
+    let block = |text: &str| Block { text: text.to_owned(), first_line, is_last: false };
     let block = regularise(block(text), delimiter).unwrap_or_else(|_| block(text));
     let mut rows = Vec::new();
     let mut line = first_line;
@@ -190,12 +230,16 @@ fn regularise(mut block: Block, delimiter: Delimiter) -> std::result::Result<Blo
     }
 }
 
+/// Returns the number of rows of totals that it left out.
 fn scan_all(
     path: &Path,
-    block: Block,
+    mut block: Block,
     delimiter: Delimiter,
     mut visit: impl FnMut(&Row) -> std::result::Result<(), Complaint>,
-) -> Result<()> {
+) -> Result<usize> {
+    let body = block.is_last.then(|| top::without_total(&block.text, delimiter)).flatten();
+    let totals = usize::from(body.is_some());
+    block.text = body.unwrap_or(block.text);
     let block = regularise(block, delimiter).map_err(|line| {
         Error::at(path, line, "a quote is not closed; a quote within a cell is written twice")
     })?;
@@ -210,7 +254,7 @@ fn scan_all(
             Err(cause) => ControlFlow::Break(Error::at(path, row.line(), cause)),
         }
     });
-    outcome.break_value().map_or(Ok(()), Err)
+    outcome.break_value().map_or(Ok(totals), Err)
 }
 
 #[inline]
@@ -232,9 +276,10 @@ fn scan<B>(
     let keep_empty = delimiter != Delimiter::Whitespace;
     while reader.read_record(&mut record).expect("text in memory, split at ASCII, stays text") {
         let end = reader.position().byte() as usize;
-        let mut row = Row { cells: spare, block, bytes: start..end };
+        let mut row = Row { cells: spare, width: 0, block, bytes: start..end };
         let cells = record.iter().map(trim).filter(|cell| keep_empty || !cell.is_empty());
         row.cells.extend(cells.take(MOST_COLUMNS + 1));
+        row.width = row.cells.len();
         while row.cells.len() <= MOST_COLUMNS && row.cells.pop_if(|cell| cell.is_empty()).is_some()
         {
         }

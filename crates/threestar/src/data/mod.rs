@@ -10,10 +10,10 @@ mod weights;
 pub use components::Members;
 pub(crate) use components::{DisjointSets, pieces};
 pub use network::{
-    Adjacency, Cleaning, Degrees, Edge, IdColumn, IdTable, Ids, MOST_NODES, Network,
+    Adjacency, Cleaning, Degrees, Edge, IdColumn, IdTable, Ids, MOST_NODES, Negative, Network,
     NetworkBuilder, NodeCode, Tidying, fold_tag,
 };
-pub(crate) use network::{Batch, Census, Joined, Merged, Rows, assemble_only, sampled};
+pub(crate) use network::{Batch, Census, Joined, Merged, Rows, assemble_only, doubled, sampled};
 pub use partition::{Partition, UNPLACED};
 pub use schema::{Kind, Schema};
 pub(crate) use schema::{RESOURCE, TAG, USER};

@@ -15,12 +15,14 @@
 
 mod overlap;
 mod pairing;
+mod partitions;
 mod sets;
 
 use serde::Serialize;
 
 use overlap::Overlap;
 pub use pairing::{Pair, Significance};
+pub use partitions::modularity;
 
 use crate::base::{Error, Result, best_assignment, require};
 use crate::data::{MEMBER_THRESHOLD, Shares, normalise};
@@ -67,6 +69,13 @@ pub struct Evaluation {
     pub onmi: f64,
     /// Each community's F1 with its best match, averaged over both directions (Yang and Leskovec, 2013).
     pub f1: f64,
+    /// Normalised mutual information of the nodes' main communities, over the mean entropy. It leaves out
+    /// nodes that tie between true communities, and so there is none if all do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nmi: Option<f64>,
+    /// The adjusted Rand index of the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ari: Option<f64>,
     /// The fraction of membership that is misplaced, under the best one-to-one pairing. It needs
     /// shares on both sides.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -119,9 +128,12 @@ pub fn evaluate(found: &Cover, truth: &Cover, significance: Significance) -> Res
         (1.0 - placed / true_totals.iter().sum::<f64>()).max(0.0)
     });
     let pairs = pairing::significant_pairs(&found.shares, &truth.shares, &overlaps, significance);
+    let main = partitions::Contingency::of(&found.shares, &truth.shares);
     Ok(Evaluation {
         onmi,
         f1,
+        nmi: main.as_ref().map(partitions::Contingency::nmi),
+        ari: main.as_ref().map(partitions::Contingency::ari),
         error,
         recovery_ratio: pairs.chunk_by(|a, b| a.truth == b.truth).count() as f64 / true_k as f64,
         error_score: pairs.iter().fold(0.0, |sum, pair| sum + pair.error) / true_k as f64,

@@ -39,8 +39,19 @@ proptest! {
         mut rows in prop::collection::vec((0..IDS.len(), 0..IDS.len(), 0u8..4), 0..60),
         kind in prop::sample::select(&KINDS[..]),
         parts in 1usize..4,
+        mirror: bool,
     ) {
         rows.push((0, 1, 1));
+        if mirror {
+            rows.extend(rows.clone().into_iter().map(|(source, target, weight)| (target, source, weight)));
+        }
+        let listed = |turn: bool| {
+            let edges = rows.iter().filter(|row| row.0 != row.1 && row.2 > 0);
+            let mut all = Vec::from_iter(edges.map(|&(a, b, weight)| if turn { (b, a, weight) } else { (a, b, weight) }));
+            all.sort();
+            all
+        };
+        let scale = if kind == Kind::Graph && listed(false) == listed(true) { 0.5 } else { 1.0 };
         let mut builders: Vec<_> = (0..parts).map(|_| NetworkBuilder::new(kind)).collect();
         let mut sums = BTreeMap::new();
         for (index, &(source, target, weight)) in rows.iter().enumerate() {
@@ -52,8 +63,7 @@ proptest! {
         let mut expected = BTreeMap::new();
         for (&(source, target), &weight) in &sums {
             let pair = if kind == Kind::Graph { (source.min(target), source.max(target)) } else { (source, target) };
-            let merged = expected.entry((IDS[pair.0], IDS[pair.1])).or_insert(weight);
-            *merged = weight.max(*merged);
+            *expected.entry((IDS[pair.0], IDS[pair.1])).or_insert(0.0) += weight * scale;
         }
 
         let network = NetworkBuilder::build_together(builders).unwrap();

@@ -1,4 +1,4 @@
-//! GEXF, from 1.1 to 1.3. Times are ignored, so a dynamic graph is read as all that it ever holds.
+//! GEXF, from 1.1 to 1.3. A dynamic graph is read as all that it ever holds, with each edge's weights added up.
 
 use super::SECOND_GRAPH;
 use super::graph::{Edge, Graph, Node};
@@ -62,7 +62,7 @@ impl Visitor for Gexf<'_> {
                 let mut end = |name| self.graph.number(&element.require(name)?).map(Some);
                 let ends = [end("source")?, end("target")?];
                 let directed = element.direction("type")?;
-                let mut edge = Edge { ends, weight: None, directed, line: element.line };
+                let mut edge = Edge { ends, directed, line: element.line, ..Edge::default() };
                 let mut given = Vec::new();
                 if let Some(weight) = element.get("weight")? {
                     self.graph.set(&mut edge, "weight", &weight)?;
@@ -75,7 +75,12 @@ impl Visitor for Gexf<'_> {
                 let value = element.require("value")?;
                 if let Some((edge, given)) = &mut self.edge {
                     let name = self.attributes[EDGE].name(&id);
-                    self.graph.set(edge, name, &value)?;
+                    let mut is_timed = false;
+                    for time in ["start", "end", "startopen", "endopen", "timestamp"] {
+                        is_timed |= element.get(time)?.is_some();
+                    }
+                    let set = if is_timed { Graph::set_for_a_time } else { Graph::set };
+                    set(&mut self.graph, edge, name, &value)?;
                     given.push(name.to_owned());
                 } else if let Some((_, node, _)) = self.nodes.last_mut() {
                     node.set(self.attributes[NODE].name(&id), &value);

@@ -9,9 +9,9 @@ use threestar::{Message, Setting, message};
 
 use crate::Error;
 use crate::error::quote;
-use crate::input::number::{Numbers, is_number};
-use crate::input::{Column, EdgeList, ReadOptions, Reading, WeightColumn, build, refused_weight};
-use crate::table::Complaint;
+use crate::input::{EdgeList, Fitted, ReadOptions, Reading, WeightColumn, build, refused_weight};
+use crate::table::number::{Numbers, is_number};
+use crate::table::{Column, Complaint, names};
 
 /// The names of attributes that are kept, to tell the user of those not used.
 const MOST_ATTRIBUTES: usize = 50;
@@ -28,6 +28,8 @@ pub(super) struct Node {
 pub(super) struct Edge {
     pub ends: [Option<usize>; 2],
     pub weight: Option<f64>,
+    /// The sum of its weights over time, which takes the place of that one.
+    pub timed_weight: Option<f64>,
     /// Its direction, where it may differ from the graph's.
     pub directed: Option<bool>,
     pub line: usize,
@@ -118,9 +120,11 @@ impl<'a> Graph<'a> {
         Ok(&mut self.nodes[number].get_or_insert_default().0)
     }
 
-    /// Takes in an attribute of `edge`. The weight is the one asked for, or `weight`, or failing that `value`.
+    /// Takes in an attribute of `edge`. The weight is the one asked for, or `weight`, or failing that the first
+    /// with a name such as `value` or `similarity`.
     pub fn set(&mut self, edge: &mut Edge, name: &str, value: &str) -> Result<(), Complaint> {
-        if self.attributes.len() < MOST_ATTRIBUTES && !self.attributes.contains(name) {
+        let is_new = !self.attributes.contains(name);
+        if is_new && self.attributes.len() < MOST_ATTRIBUTES {
             self.attributes.insert(name.to_owned());
         }
         let is = |wanted: &str| name.eq_ignore_ascii_case(wanted);
@@ -128,8 +132,17 @@ impl<'a> Graph<'a> {
         let is_wanted = match &self.options.weight {
             WeightColumn::In(Column::Name(wanted)) => is(wanted),
             WeightColumn::Detect => {
-                is("weight")
-                    || (is("value") && self.weight_name.is_none() && is_number(value.trim()))
+                match self.options.fitted.as_ref().and_then(Fitted::weight_name) {
+                    Some(fitted) if is(fitted) => true,
+                    Some(fitted) if self.weight_name.as_deref() == Some(fitted) => false,
+                    _ => {
+                        is("weight")
+                            || (is_new
+                                && self.weight_name.is_none()
+                                && names::is_strength(name)
+                                && is_number(value.trim()))
+                    }
+                }
             }
             _ => false,
         };
@@ -139,6 +152,7 @@ impl<'a> Graph<'a> {
                 link.weight = 1.0;
             }
             edge.weight = None;
+            edge.timed_weight = None;
         }
         if is_current || is_wanted {
             let weight = Numbers::new(self.options.decimal).parse(value.trim())?;
@@ -153,15 +167,33 @@ impl<'a> Graph<'a> {
         Ok(())
     }
 
+    /// As [`set`](Self::set), for a value that holds for one span of time. The spans' weights add up.
+    pub fn set_for_a_time(
+        &mut self,
+        edge: &mut Edge,
+        name: &str,
+        value: &str,
+    ) -> Result<(), Complaint> {
+        let mut span = Edge::default();
+        self.set(&mut span, name, value)?;
+        if let Some(weight) = span.weight {
+            edge.timed_weight = Some(edge.timed_weight.unwrap_or(0.0) + weight);
+        }
+        Ok(())
+    }
+
     #[inline]
-    pub fn add(&mut self, Edge { ends, weight, directed, line }: Edge) -> Result<(), Complaint> {
+    pub fn add(
+        &mut self,
+        Edge { ends, weight, timed_weight, directed, line }: Edge,
+    ) -> Result<(), Complaint> {
         let [Some(source), Some(target)] = ends else {
             return Err("an edge lacks its source or its target".into());
         };
         self.links.push(Link {
             ends: [source as u32, target as u32],
             directed,
-            weight: weight.unwrap_or(1.0),
+            weight: timed_weight.or(weight).unwrap_or(1.0),
             line,
         });
         Ok(())
@@ -197,7 +229,7 @@ impl<'a> Graph<'a> {
         let sides = if kind == Kind::Bipartite { self.sides() } else { vec![0; self.nodes.len()] };
 
         let ids = self.ids.ids();
-        let mut builder = NetworkBuilder::new(kind);
+        let mut builder = NetworkBuilder::new(kind).with_negative(self.options.negative);
         let codes =
             Vec::from_iter(ids.iter().zip(&sides).map(|(id, &side)| builder.add_node(side, id)));
         for link in &self.links {
@@ -221,7 +253,8 @@ impl<'a> Graph<'a> {
             if is_mixed && !is_directed(link) && ends[0] != ends[1] {
                 added = builder.add_edge_between([target, source], link.weight);
             }
-            added.map_err(|error| Error::at(path, link.line, refused_weight(error)))?;
+            added
+                .map_err(|error| Error::at(path, link.line, refused_weight(error, link.weight)))?;
         }
 
         let mut notes = Vec::<Message>::new();

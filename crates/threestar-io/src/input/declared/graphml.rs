@@ -89,7 +89,7 @@ impl Visitor for GraphMl<'_> {
                 let ends = [end("source")?, end("target")?];
                 let directed = element.direction("directed")?.or(inherited);
                 Open::Edge {
-                    edge: Edge { ends, weight: None, directed, line: element.line },
+                    edge: Edge { ends, directed, line: element.line, ..Edge::default() },
                     given: Vec::new(),
                 }
             }

@@ -4,6 +4,7 @@ mod gexf;
 mod gml;
 mod graph;
 mod graphml;
+mod json;
 mod networkx;
 mod pajek;
 mod xml;
@@ -11,9 +12,11 @@ mod xml;
 pub(super) use gexf::gexf;
 pub(super) use gml::gml;
 pub(super) use graphml::graphml;
+pub(super) use json::{NOT_NODE_LINK, json};
 pub(super) use networkx::networkx;
 pub(super) use pajek::pajek;
-pub(super) use xml::{xml_encoding, xml_root};
+pub(crate) use xml::xml_encoding;
+pub(super) use xml::xml_root;
 
 use crate::table::Complaint;
 

@@ -4,10 +4,10 @@ use super::SECOND_GRAPH;
 use super::graph::{Edge, Graph, Node};
 use crate::Error;
 use crate::error::quote;
-use crate::input::number::is_number;
 use crate::input::numbered::{counts, node, require_credible, require_few_nodes, weight};
 use crate::input::{EdgeList, ReadOptions};
 use crate::table::Complaint;
+use crate::table::number::is_number;
 use crate::text::Text;
 
 pub(in crate::input) fn pajek(mut text: Text, options: &ReadOptions) -> crate::Result<EdgeList> {
@@ -167,7 +167,7 @@ impl Pajek<'_> {
         if weight.is_some() && self.graph.weight_name.is_none() {
             self.graph.weight_name = Some("the values".into());
         }
-        self.graph.add(Edge { ends, weight, directed: Some(directed), line })
+        self.graph.add(Edge { ends, weight, directed: Some(directed), line, ..Edge::default() })
     }
 
     /// Vertices need no line of their own.

@@ -97,7 +97,7 @@ impl Attributes {
 }
 
 /// The encoding that an XML declaration at the start of `head` names.
-pub(in crate::input) fn xml_encoding(head: &[u8]) -> Option<String> {
+pub(crate) fn xml_encoding(head: &[u8]) -> Option<String> {
     let Ok(Event::Decl(declaration)) = Reader::from_reader(head.trim_ascii_start()).read_event()
     else {
         return None;

@@ -1,6 +1,6 @@
 //! Matrix Market, and the UCI bag of words, which lists a matrix of documents by words in the same way.
 
-use threestar::{Kind, NetworkBuilder, Tidying};
+use threestar::{Kind, NetworkBuilder};
 use threestar::{Setting, message};
 
 use super::{add_numbered_nodes, counts, next_statement, node, require_few_nodes, weight};
@@ -101,7 +101,7 @@ impl Matrix {
         let nodes = &self.shape[..self.kind.types().len()];
         nodes.iter().try_for_each(|&count| require_few_nodes(count)).map_err(refuse_size)?;
         let is_weighted = self.has_values && options.weight != WeightColumn::None;
-        let mut parts = builders(self.kind, Tidying::default());
+        let mut parts = builders(self.kind, options);
         let [rows, columns] = self.shape;
         let (declared, found) = match self.entries {
             Some(entries) => (entries, self.read_listed(&mut text, &mut parts, is_weighted)?),
@@ -196,9 +196,9 @@ impl Matrix {
         column: &str,
         value: f64,
     ) -> std::result::Result<(), Complaint> {
-        builder.add_edge(row, column, value).map_err(refused_weight)?;
+        builder.add_edge(row, column, value).map_err(|error| refused_weight(error, value))?;
         if self.symmetric && !self.kind.schema().is_undirected() && row != column {
-            builder.add_edge(column, row, value).map_err(refused_weight)?;
+            builder.add_edge(column, row, value).map_err(|error| refused_weight(error, value))?;
         }
         Ok(())
     }

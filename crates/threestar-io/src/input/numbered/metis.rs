@@ -39,7 +39,7 @@ pub(in crate::input) fn metis(mut text: Text, options: &ReadOptions) -> Result<E
     let kind = options.kind.unwrap_or(Kind::Graph);
     let is_weighted = has_weights && options.weight != WeightColumn::None;
 
-    let mut builder = NetworkBuilder::new(kind);
+    let mut builder = NetworkBuilder::new(kind).with_negative(options.negative);
     let mut own = 0;
     let mut listed = 0usize;
     // Each edge is listed at both ends, so these hashes cancel.
@@ -68,7 +68,7 @@ pub(in crate::input) fn metis(mut text: Text, options: &ReadOptions) -> Result<E
             if own <= other || !kind.schema().is_undirected() {
                 builder
                     .add_edge(id, other_id, if is_weighted { value } else { 1.0 })
-                    .map_err(refused_weight)?;
+                    .map_err(|error| refused_weight(error, value))?;
             }
         }
         Ok(())

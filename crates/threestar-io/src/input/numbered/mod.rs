@@ -93,5 +93,5 @@ fn next_statement(text: &mut Text) -> Result<(usize, String)> {
 /// The value in `word`.
 #[inline]
 pub(super) fn weight(word: Option<&str>) -> std::result::Result<f64, Complaint> {
-    super::number::Numbers::new(None).parse(word.unwrap_or_default())
+    crate::table::number::Numbers::new(None).parse(word.unwrap_or_default())
 }

@@ -12,7 +12,7 @@ use super::{Cluster, Handle, Sharded};
 use crate::backend::{Outline, Source};
 use crate::base::{Error, Result, offsets, require, require_option};
 use crate::data::{
-    Batch, Census, Degrees, Kind, Merged, Network, Rows, Tidying, assemble_only, sampled,
+    Batch, Census, Degrees, Kind, Merged, Network, Rows, Tidying, assemble_only, doubled, sampled,
 };
 
 /// The lists of ids that one task merges.
@@ -64,7 +64,18 @@ pub(super) enum Task {
     Degrees,
     /// The weights at these places in these rows.
     Weights(Vec<(usize, usize)>),
-    Cleaning,
+    Tally,
+    /// Adds up the two directions in a shard that alone was mirrored.
+    AddDirections,
+}
+
+/// What became of one shard's rows.
+#[derive(Debug, Serialize, Deserialize)]
+struct Tally {
+    repeated_ends: usize,
+    ends_both_ways: usize,
+    is_mirrored: bool,
+    is_weighted: bool,
 }
 
 impl Task {
@@ -122,9 +133,20 @@ impl Task {
                 };
                 Value::of(&Vec::from_iter(places.iter().filter(|at| place.has(at.0)).map(weight)))
             }
-            Self::Cleaning => inputs[0].edges().and_then(|edges| {
-                Value::of(&(edges.repeated_ends, edges.ends_both_ways, edges.weights.is_some()))
-            }),
+            Self::Tally => {
+                let edges = inputs[0].edges()?;
+                Value::of(&Tally {
+                    repeated_ends: edges.repeated_ends,
+                    ends_both_ways: edges.ends_both_ways,
+                    is_mirrored: edges.is_mirrored,
+                    is_weighted: edges.weights.is_some(),
+                })
+            }
+            Self::AddDirections => {
+                let edges = inputs[0].edges()?;
+                let weights = doubled(edges.weights.as_deref(), edges.pattern.columns.len());
+                Ok(Merged { weights: Some(weights), is_mirrored: false, ..edges.clone() }.hold())
+            }
         }
     }
 }
@@ -170,16 +192,25 @@ impl Cluster<'_> {
             )
         };
         let routed = partitions.into_iter().map(route).collect::<Result<Vec<_>>>()?;
-        let edges = self.exchange(
+        let mut edges = self.exchange(
             &{ routed },
             self.shards,
             Task::Assemble { kind, nodes: nodes.node_count() },
         )?;
-        let shards = self.ask::<(usize, usize, bool)>(Task::Cleaning, &[&edges])?;
-        nodes.cleaning.repeats = shards.iter().map(|shard| shard.0).sum::<usize>() / kind.ends();
-        nodes.cleaning.both_directions =
-            shards.iter().map(|shard| shard.1).sum::<usize>() / kind.ends();
-        let degrees = self.degrees(&edges, shards.iter().any(|shard| shard.2))?;
+        let tallies = self.ask::<Tally>(Task::Tally, &[&edges])?;
+        let rows =
+            |ends: fn(&Tally) -> usize| tallies.iter().map(ends).sum::<usize>() / kind.ends();
+        nodes.cleaning.repeats = rows(|tally| tally.repeated_ends);
+        nodes.cleaning.both_directions = rows(|tally| tally.ends_both_ways);
+        nodes.cleaning.mirrored = tallies.iter().all(|tally| tally.is_mirrored);
+        let mut is_weighted = tallies.iter().any(|tally| tally.is_weighted);
+        for (shard, tally) in tallies.iter().enumerate() {
+            if tally.is_mirrored && tally.ends_both_ways > 0 && !nodes.cleaning.mirrored {
+                edges[shard] = self.submit(shard, Task::AddDirections, &[&edges[shard]])?;
+                is_weighted = true;
+            }
+        }
+        let degrees = self.degrees(&edges, is_weighted)?;
         Ok(Ingested { nodes, edges: edges.into(), degrees })
     }
 

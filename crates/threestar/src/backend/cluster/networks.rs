@@ -85,6 +85,7 @@ fn shard_of(network: &Network, place: Place) -> Merged {
     let whole = &*network.adjacency;
     let entries = || place.rows(0..whole.height()).flat_map(|row| whole.span(row));
     Merged {
+        is_mirrored: false,
         pattern: Pattern {
             offsets: offsets(
                 (0..whole.height())

@@ -5,10 +5,10 @@ use std::borrow::Borrow;
 use rayon::prelude::*;
 
 use super::rows::{LazyWeights, Rows};
-use crate::base::{Pattern, offsets, split_rows};
+use crate::base::{Key, Pattern, offsets, split_rows};
 use crate::data::Kind;
 
-#[derive(Debug, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Merged {
     pub pattern: Pattern,
     pub thirds: Vec<u32>,
@@ -16,6 +16,33 @@ pub(crate) struct Merged {
     /// Repeated rows, and edges given both ways, counted at each of their ends.
     pub repeated_ends: usize,
     pub ends_both_ways: usize,
+    /// Whether each row had its mirror image, and so counted half.
+    pub is_mirrored: bool,
+}
+
+/// The weights of so many `entries` of a mirrored list, had its two directions been added.
+pub(crate) fn doubled(weights: Option<&[f64]>, entries: usize) -> Vec<f64> {
+    (0..entries).map(|entry| 2.0 * weights.map_or(1.0, |all| all[entry])).collect()
+}
+
+/// Whether the pairs are the same when each is turned round, as a symmetric matrix's are.
+fn are_mirrored(parts: &[&Rows]) -> bool {
+    // A pair's hash cancels that of its mirror image.
+    let imbalance = |part: &&Rows| {
+        let mut sum = 0u64;
+        for (row, &[source, target]) in part.ends.as_chunks::<2>().0.iter().enumerate() {
+            let pair = Key(u64::from(source.min(target)) << 32 | u64::from(source.max(target)));
+            let hash = Key(pair.bits(0) ^ part.weights.get(row).to_bits()).bits(0);
+            sum = sum.wrapping_add(if source < target { hash } else { hash.wrapping_neg() });
+        }
+        sum
+    };
+    let rows: usize = parts.iter().map(|part| part.ends.len() / 2).sum();
+    let rising = |part: &&Rows| {
+        part.ends.as_chunks::<2>().0.iter().filter(|[source, target]| source < target).count()
+    };
+    rows == 2 * parts.iter().map(rising).sum::<usize>()
+        && parts.par_iter().map(imbalance).reduce(|| 0, u64::wrapping_add) == 0
 }
 
 /// A row as one of its ends sees it.
@@ -91,7 +118,6 @@ pub(crate) fn assemble_only<R: Borrow<Rows> + Sync, F: Fn(usize) -> bool + Sync>
     parts: Vec<R>,
     is_kept: F,
 ) -> Merged {
-    let first_source = if kind.schema().is_directed { nodes } else { 0 };
     let assemble_as = match (
         kind.schema().has_triples(),
         parts.iter().all(|part| part.borrow().weights.are_all_one()),
@@ -101,29 +127,27 @@ pub(crate) fn assemble_only<R: Borrow<Rows> + Sync, F: Fn(usize) -> bool + Sync>
         (false, true) => assemble_as::<u32, (), R, F>,
         (false, false) => assemble_as::<u32, u64, R, F>,
     };
-    assemble_as(nodes, first_source, parts, is_kept)
+    assemble_as(kind, nodes, parts, is_kept)
 }
 
 fn assemble_as<V: View, W: Weight, R: Borrow<Rows> + Sync, F: Fn(usize) -> bool + Sync>(
+    kind: Kind,
     nodes: usize,
-    first_source: usize,
     parts: Vec<R>,
     is_kept: F,
 ) -> Merged {
     const NODES_PER_TASK: usize = 256;
-    let (starts, mut views) = group_by_node::<V, W>(
-        nodes,
-        first_source as u32,
-        &Vec::from_iter(parts.iter().map(R::borrow)),
-        is_kept,
-    );
+    let first_source = if kind.schema().is_directed { nodes } else { 0 };
+    let rows = Vec::from_iter(parts.iter().map(R::borrow));
+    let is_mirrored = kind.schema().is_undirected() && are_mirrored(&rows);
+    let (starts, mut views) = group_by_node::<V, W>(nodes, first_source as u32, &rows, is_kept);
     drop(parts);
     let pieces: Vec<Piece> = split_rows(&mut views, &starts, NODES_PER_TASK)
         .into_par_iter()
         .enumerate()
         .map(|(task, views)| {
             let first = task * NODES_PER_TASK;
-            Piece::merge(views, &starts[first..=(first + NODES_PER_TASK).min(nodes)])
+            Piece::merge(views, &starts[first..=(first + NODES_PER_TASK).min(nodes)], is_mirrored)
         })
         .collect();
     drop(views);
@@ -149,6 +173,7 @@ fn assemble_as<V: View, W: Weight, R: Borrow<Rows> + Sync, F: Fn(usize) -> bool 
         weights,
         repeated_ends: pieces.iter().map(|piece| piece.repeats).sum(),
         ends_both_ways: pieces.iter().map(|piece| piece.both_directions).sum(),
+        is_mirrored,
     }
 }
 
@@ -210,14 +235,20 @@ struct Piece {
 }
 
 impl Piece {
-    fn merge<V: View, W: Weight>(views: &mut [(V, W)], starts: &[usize]) -> Self {
+    fn merge<V: View, W: Weight>(
+        views: &mut [(V, W)],
+        starts: &[usize],
+        is_mirrored: bool,
+    ) -> Self {
+        let scale = if is_mirrored { 0.5 } else { 1.0 };
         let mut piece = Self { columns: Vec::with_capacity(views.len()), ..Self::default() };
         for bounds in starts.windows(2) {
             let row = &mut views[bounds[0] - starts[0]..bounds[1] - starts[0]];
             row.sort_unstable();
             let before = piece.columns.len();
             for same in row.chunk_by(|a, b| a.0.others() == b.0.others()) {
-                let weight = if let [only] = same { only.1.get() } else { piece.combine(same) };
+                let weight =
+                    if let [only] = same { only.1.get() } else { scale * piece.combine(same) };
                 let (column, third) = same[0].0.others();
                 piece.weights.set(piece.columns.len(), weight);
                 piece.columns.push(column);
@@ -235,6 +266,6 @@ impl Piece {
         let count = directions.clone().count();
         self.both_directions += count - 1;
         self.repeats += same.len() - count;
-        directions.map(|rows| rows.iter().map(|row| row.1.get()).sum()).fold(0.0, f64::max)
+        directions.map(|rows| rows.iter().map(|row| row.1.get()).sum::<f64>()).sum()
     }
 }

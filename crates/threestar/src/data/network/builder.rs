@@ -18,10 +18,21 @@ pub const MOST_NODES: usize = 1 << 30;
 /// Sums of up to 10^8 such weights stay finite.
 const MOST_WEIGHT: f64 = 1e300;
 
+/// What to make of a negative weight, which is otherwise refused.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Negative {
+    /// Drop the edge, and keep its nodes.
+    Drop,
+    /// Take the weight's size.
+    Abs,
+}
+
 /// Collects edges, in any order, and builds a [`Network`].
 ///
-/// Repeated edges add their weights. An undirected edge given in both directions counts once, at
-/// the larger of the two directions' weights. Self-loops and edges of weight zero are dropped, and
+/// Repeated edges add their weights, in either direction. Only if every row has its mirror image, as in a
+/// symmetric matrix, does each pair of rows count once. Self-loops and edges of weight zero are dropped, and
 /// their nodes kept. Tags that differ only in letter case or spacing take their commonest spelling.
 ///
 /// ```
@@ -42,6 +53,7 @@ pub struct NetworkBuilder {
     pub(super) rows: Rows,
     pub(super) cleaning: Cleaning,
     tidying: Tidying,
+    negative: Option<Negative>,
 }
 
 /// A node in one [`NetworkBuilder`], which spares looking up its id again.
@@ -58,12 +70,25 @@ impl NetworkBuilder {
             rows: Rows::default(),
             cleaning: Cleaning::default(),
             tidying: Tidying::default(),
+            negative: None,
         }
     }
 
     /// A builder of a folksonomy that is tidied in another way than the default.
     pub fn folksonomy(tidying: Tidying) -> Self {
         Self { tidying, ..Self::new(Kind::Folksonomy) }
+    }
+
+    /// This builder, with a way to take negative weights, or none.
+    #[must_use]
+    pub fn with_negative(self, negative: Option<Negative>) -> Self {
+        Self { negative, ..self }
+    }
+
+    /// Counts a row that has a blank id, and so is no edge.
+    pub fn skip_blank(&mut self) {
+        self.cleaning.rows += 1;
+        self.cleaning.blank_ids += 1;
     }
 
     /// Adds an edge to a graph.
@@ -101,7 +126,8 @@ impl NetworkBuilder {
                 "a folksonomy takes triples, and a graph takes pairs".into(),
             ));
         }
-        if (0.0..=MOST_WEIGHT).contains(&weight) { Ok(()) } else { Err(bad_weight(weight)) }
+        let size = if self.negative.is_some() { weight.abs() } else { weight };
+        if (0.0..=MOST_WEIGHT).contains(&size) { Ok(()) } else { Err(bad_weight(size)) }
     }
 
     #[inline]
@@ -111,8 +137,10 @@ impl NetworkBuilder {
             self.cleaning.self_loops += 1;
         } else if weight == 0.0 {
             self.cleaning.zero_weights += 1;
+        } else if weight < 0.0 && self.negative == Some(Negative::Drop) {
+            self.cleaning.negative_weights += 1;
         } else {
-            self.rows.push(ends, weight);
+            self.rows.push(ends, weight.abs());
         }
     }
 
@@ -202,6 +230,7 @@ impl NetworkBuilder {
             cleaning: Cleaning {
                 repeats: merged.repeated_ends / kind.ends(),
                 both_directions: merged.ends_both_ways / kind.ends(),
+                mirrored: merged.is_mirrored,
                 ..cleaning
             },
         })
@@ -209,7 +238,11 @@ impl NetworkBuilder {
 }
 
 pub(super) fn require_edges(cleaning: &Cleaning) -> Result<()> {
-    let cause = if cleaning.rows == 0 { "" } else { ": every row is a self-loop or has weight 0" };
+    let cause = match cleaning.rows {
+        0 => "",
+        rows if rows == cleaning.blank_ids => ": every row has a blank id",
+        _ => ": every row is a self-loop or has no weight above 0",
+    };
     if cleaning.edges() > 0 {
         Ok(())
     } else {

@@ -9,7 +9,7 @@ use crate::base::{Error, Result};
 pub enum IdColumn<'a> {
     /// Whole numbers. Each is the same node as the text that it prints as.
     Numbers(&'a [i64]),
-    /// Each row's place in a list of ids.
+    /// Each row's place in a list of ids. A place outside the list is a blank.
     Coded(&'a [i64], &'a [String]),
 }
 
@@ -29,29 +29,46 @@ impl IdColumn<'_> {
         }
     }
 
+    #[inline]
+    fn is_blank(&self, row: usize) -> bool {
+        match self {
+            Self::Numbers(_) => false,
+            Self::Coded(codes, ids) => ids.get(codes[row] as usize).is_none_or(String::is_empty),
+        }
+    }
+
+    fn has_blanks(&self) -> bool {
+        match self {
+            Self::Numbers(_) => false,
+            Self::Coded(codes, ids) => {
+                ids.iter().any(String::is_empty)
+                    || codes.iter().any(|&code| code as usize >= ids.len())
+            }
+        }
+    }
+
     /// The code that `interner` gives the id in `row`. `known` holds those of a list's ids, plus one.
     #[inline]
-    fn code(&self, row: usize, interner: &mut Interner, known: &mut Vec<u32>) -> Option<u32> {
+    fn code(&self, row: usize, interner: &mut Interner, known: &mut Vec<u32>) -> u32 {
         match self {
-            Self::Numbers(numbers) => Some(interner.code_of_number(numbers[row])),
+            Self::Numbers(numbers) => interner.code_of_number(numbers[row]),
             Self::Coded(codes, ids) => {
                 known.resize(ids.len(), 0);
-                let known = known.get_mut(codes[row] as usize)?;
-                if *known == 0 {
-                    let id = Some(&ids[codes[row] as usize]).filter(|id| !id.is_empty())?;
-                    *known = interner.code(id) + 1;
+                let place = codes[row] as usize;
+                if known[place] == 0 {
+                    known[place] = interner.code(&ids[place]) + 1;
                 }
-                Some(*known - 1)
+                known[place] - 1
             }
         }
     }
 }
 
 impl NetworkBuilder {
-    /// Adds an edge for each row of the columns of its two or three `ends`.
+    /// Adds an edge for each row of the columns of its two or three `ends`. A row with a blank id is skipped.
     ///
     /// # Errors
-    /// If the columns differ in length, or a row has an empty id or a bad weight. It names the row, from 0.
+    /// If the columns differ in length, or a row has a bad weight. It names the row, from 0.
     pub fn add_columns(&mut self, ends: &[IdColumn], weights: Option<&[f64]>) -> Result<()> {
         let mut lengths = ends.iter().map(IdColumn::rows).chain(weights.map(<[f64]>::len));
         match *ends {
@@ -71,17 +88,18 @@ impl NetworkBuilder {
     ) -> Result<()> {
         let mut known = [const { Vec::new() }; ENDS];
         let last_type = self.interners.len() - 1;
+        let has_blanks = ends.iter().any(IdColumn::has_blanks);
         for row in 0..ends[0].rows() {
-            let in_row =
-                |cause: &dyn std::fmt::Display| Error::InvalidInput(format!("row {row}: {cause}"));
-            let mut codes = [0; ENDS];
-            let weight = weights.map_or(1.0, |weights| weights[row]);
-            self.check::<ENDS>(weight).map_err(|error| in_row(&error))?;
-            for end in 0..ENDS {
-                let code =
-                    ends[end].code(row, &mut self.interners[end.min(last_type)], &mut known[end]);
-                codes[end] = code.ok_or_else(|| in_row(&"an id is missing or empty"))?;
+            if has_blanks && ends.iter().any(|end| end.is_blank(row)) {
+                self.skip_blank();
+                continue;
             }
+            let weight = weights.map_or(1.0, |weights| weights[row]);
+            self.check::<ENDS>(weight)
+                .map_err(|cause| Error::InvalidInput(format!("row {row}: {cause}")))?;
+            let codes: [u32; ENDS] = std::array::from_fn(|end| {
+                ends[end].code(row, &mut self.interners[end.min(last_type)], &mut known[end])
+            });
             self.push(codes, weight);
         }
         Ok(())

@@ -15,9 +15,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use assemble::{Merged, assemble_only};
+pub(crate) use assemble::{Merged, assemble_only, doubled};
 pub(crate) use batch::{Batch, Census};
-pub use builder::{MOST_NODES, NetworkBuilder, NodeCode};
+pub use builder::{MOST_NODES, Negative, NetworkBuilder, NodeCode};
 pub use columns::IdColumn;
 pub(crate) use derived::Joined;
 pub use ids::{IdTable, Ids};
@@ -34,14 +34,20 @@ use crate::data::{Kind, Schema, pieces};
 pub struct Cleaning {
     /// The rows given.
     pub rows: usize,
+    /// Rows with a blank id, which are skipped.
+    pub blank_ids: usize,
     /// Rows from a node to itself. The edge is dropped and the node kept.
     pub self_loops: usize,
     /// Rows of weight zero. The edge is dropped and the nodes kept.
     pub zero_weights: usize,
+    /// Rows of negative weight that were dropped, as asked. The nodes are kept.
+    pub negative_weights: usize,
     /// Rows that repeat an earlier one, and add to its weight.
     pub repeats: usize,
-    /// Undirected edges that were given in both directions, and count once.
+    /// Undirected edges that were given in both directions. The two add up, unless `mirrored`.
     pub both_directions: usize,
+    /// Whether every row had its mirror image, of the same weight. Each edge then counts once.
+    pub mirrored: bool,
     /// Spellings of a tag that were merged into a commoner one.
     pub merged_tags: usize,
     /// The users, tags and resources that were removed as rare, or with the rare.
@@ -54,8 +60,10 @@ impl Cleaning {
     /// The number of distinct edges that were left.
     pub fn edges(&self) -> usize {
         self.rows.saturating_sub(
-            self.self_loops
+            self.blank_ids
+                + self.self_loops
                 + self.zero_weights
+                + self.negative_weights
                 + self.repeats
                 + self.both_directions
                 + self.rare_rows,
@@ -68,6 +76,8 @@ impl Cleaning {
             rows: self.rows + other.rows,
             self_loops: self.self_loops + other.self_loops,
             zero_weights: self.zero_weights + other.zero_weights,
+            blank_ids: self.blank_ids + other.blank_ids,
+            negative_weights: self.negative_weights + other.negative_weights,
             ..self
         }
     }
@@ -141,6 +151,13 @@ impl Network {
     /// What was dropped or merged in building it.
     pub fn cleaning(&self) -> Cleaning {
         self.cleaning
+    }
+
+    /// Adds up the two directions of each edge, if it was built from a [mirrored](Cleaning::mirrored) list.
+    pub fn add_directions(&mut self) {
+        if std::mem::take(&mut self.cleaning.mirrored) {
+            self.weights = Some(doubled(self.weights.as_deref(), self.adjacency.columns.len()));
+        }
     }
 
     /// About the memory that it takes.

@@ -1,34 +1,31 @@
-//! The top of a table: is its first row a title, a header or an edge?
+//! The top of a table of edges: is its first row a title, a header or an edge?
 
 use threestar::{Setting, message};
 
-use super::header;
-use super::layout::Columns;
 use crate::error::quote;
-use crate::input::number::is_number;
-use crate::input::{Column, ReadOptions, WeightColumn};
-use crate::table::{Complaint, SampleRow};
-
-/// A header is looked for in this many rows.
-const MOST_TITLE_ROWS: usize = 20;
-
-/// With fewer rows than this below it, a row cannot be said to differ from them.
-const LEAST_BELOW: usize = 3;
+use crate::input::Fitted;
+use crate::table::number::is_number;
+use crate::table::top::{MOST_TITLE_ROWS, are_counting, stands_out};
+use crate::table::{Column, Complaint, SampleRow, names};
+use crate::{ReadOptions, WeightColumn};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum FirstRow {
+pub(in crate::input) enum FirstRow {
     Header,
     Edge,
     /// It is an edge if one of its ids turns up again in the table.
     Doubtful,
 }
 
-/// Whether the cells are a header wherever they stand: known names, or those that the options use.
-pub(super) fn is_named(cells: &[String], options: &ReadOptions) -> bool {
+/// Whether the cells are a header wherever they stand: known names, or those that the options or a fit use.
+pub(in crate::input) fn is_named(cells: &[String], options: &ReadOptions) -> bool {
     let mut asked = asked_names(options).peekable();
     let has_asked =
-        asked.peek().is_some() && asked.all(|name| header::position(cells, name).is_some());
-    options.header != Some(false) && (has_asked || header::is_known(cells))
+        asked.peek().is_some() && asked.all(|name| names::position(cells, name).is_some());
+    let fitted = options.fitted.as_ref().map_or(&[][..], Fitted::names);
+    let has_fitted = !fitted.is_empty()
+        && fitted.iter().all(|name| !is_number(name) && names::position(cells, name).is_some());
+    options.header != Some(false) && (has_asked || has_fitted || names::is_known(cells))
 }
 
 fn asked_names(options: &ReadOptions) -> impl Iterator<Item = &str> {
@@ -42,27 +39,8 @@ fn asked_names(options: &ReadOptions) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The columns of the table that `rows` start.
-pub(super) fn columns(rows: &[SampleRow], has_header: bool) -> Columns<'_> {
-    let first = &rows[0].cells;
-    let width = rows[0].cells.len();
-    let is_filled = |column: &usize| match has_header {
-        true => !first[*column].is_empty(),
-        false => cells(rows, *column).any(|cell| !cell.is_empty()),
-    };
-    Columns {
-        names: has_header.then_some(first),
-        width,
-        filled: (0..width).filter(is_filled).collect(),
-    }
-}
-
-pub(super) fn cells(rows: &[SampleRow], column: usize) -> impl Iterator<Item = &str> + Clone {
+fn cells(rows: &[SampleRow], column: usize) -> impl Iterator<Item = &str> + Clone {
     rows.iter().filter_map(move |row| row.cells.get(column).map(String::as_str))
-}
-
-fn filled(row: &SampleRow) -> Vec<&str> {
-    row.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty()).collect()
 }
 
 /// Whether one of `ids` is among the first cells of one of `rows`.
@@ -78,27 +56,27 @@ pub(super) fn titles(
     options: &ReadOptions,
 ) -> Result<usize, (usize, Complaint)> {
     let is_data = |at: usize, below: usize| {
-        let ids = &filled(&rows[at])[..];
+        let ids = &rows[at].filled()[..];
         let ids = &ids[..ids.len().min(2)];
         is_number(ids[0])
             || recurs(&ids[..1], &rows[below..])
             || (!ids.iter().any(|id| is_number(id)) && recurs(ids, &rows[below..]))
     };
     let is_header = |at: &usize| {
-        let names = filled(&rows[*at]);
+        let cells = rows[*at].filled();
         let is_likely = || {
             options.header != Some(false)
-                && names.len() > 1
-                && !names.iter().any(|name| is_number(name))
-                && header::is_likely(&rows[*at].cells, &names[..2])
-                && !recurs(&names[..2], &rows[at + 1..])
+                && cells.len() > 1
+                && !cells.iter().any(|name| is_number(name))
+                && names::is_likely(&rows[*at].cells, &cells[..2])
+                && !recurs(&cells[..2], &rows[at + 1..])
         };
         is_named(&rows[*at].cells, options) || is_likely()
     };
     if let Some(header) = (0..rows.len().min(MOST_TITLE_ROWS)).find(is_header) {
-        let width = filled(&rows[header]).len();
+        let width = rows[header].filled().len();
         let named = is_named(&rows[header].cells, options);
-        let could_be_edge = |at: usize| match filled(&rows[at]).len() {
+        let could_be_edge = |at: usize| match rows[at].filled().len() {
             1 => false,
             own => is_data(at, header + 1) || (own == width && !named),
         };
@@ -118,44 +96,42 @@ pub(super) fn titles(
             true => {}
         }
     }
-    let is_title = |at: &usize| filled(&rows[*at]).len() == 1 && !is_data(*at, at + 1);
+    let is_title = |at: &usize| rows[*at].filled().len() == 1 && !is_data(*at, at + 1);
     let titles = (0..rows.len().min(MOST_TITLE_ROWS)).take_while(is_title).count();
-    Ok(if rows.get(titles).is_some_and(|row| filled(row).len() > 1) { titles } else { 0 })
+    Ok(if rows.get(titles).is_some_and(|row| row.filled().len() > 1) { titles } else { 0 })
 }
 
 /// What the first of `rows` is. `ends` are the columns of the ids, if it is no header.
-pub(super) fn first_row(rows: &[SampleRow], ends: &[usize]) -> FirstRow {
+pub(super) fn guessed(rows: &[SampleRow], ends: &[usize]) -> FirstRow {
     let first = &rows[0].cells;
     let below = &rows[1..];
     let ids: Vec<&str> =
         ends.iter().filter_map(|&end| first.get(end).map(String::as_str)).collect();
     let &[source, target, ..] = &ids[..] else { return FirstRow::Edge };
-    // A data frame's columns are numbered from 0 if they have no names, and its index has none.
-    let is_counting =
-        |cells: &[String]| cells.iter().zip(0..).all(|(cell, number)| cell.parse() == Ok(number));
+    // A data frame's index has no name, and columns with none are numbered from 0.
+    let are_names = are_counting(&first[1..]) || !first.iter().any(|cell| is_number(cell));
     if first[0].is_empty()
-        && is_counting(&first[1..])
-        && cells(below, 0).any(|cell| !cell.is_empty())
+        && are_names
+        && !below.is_empty()
+        && cells(below, 0).all(|cell| !cell.is_empty())
     {
         return FirstRow::Header;
     }
     let differs = |(&end, id): (&usize, &&str)| {
-        below.len() >= LEAST_BELOW
-            && (!is_number(id) || is_counting(first))
-            && cells(below, end).all(|cell| is_number(cell) != is_number(id))
+        (!is_number(id) || are_counting(first)) && stands_out(rows, end)
     };
     let has_number = first.iter().any(|cell| is_number(cell));
     if has_number && !ends.iter().zip(&ids).any(differs) {
         return FirstRow::Edge;
     }
     // `n1,n2` is a header above `7,8`, and an edge above `n7,n8`.
-    let stem = header::twin_stem(source, target).filter(|stem| !stem.is_empty());
+    let stem = names::twin_stem(source, target).filter(|stem| !stem.is_empty());
     let is_kin = |id: &str| ids.contains(&id) || stem.is_some_and(|stem| id.starts_with(stem));
-    if !has_number && header::weight_column(first, ends).is_some() {
+    if !has_number && names::weight_column(first, ends).is_some() {
         FirstRow::Header
     } else if ends.iter().any(|&end| cells(below, end).any(is_kin)) {
         FirstRow::Edge
-    } else if !has_number && header::is_likely(first, &ids) {
+    } else if !has_number && names::is_likely(first, &ids) {
         FirstRow::Header
     } else {
         FirstRow::Doubtful
@@ -171,7 +147,7 @@ pub(super) fn given(first: &[String], options: &ReadOptions) -> Option<FirstRow>
 }
 
 pub(super) fn doubt(row: &SampleRow) -> Complaint {
-    let names: Vec<String> = filled(row).into_iter().take(2).map(quote).collect();
+    let names: Vec<String> = row.filled().into_iter().take(2).map(quote).collect();
     message![
         format!("{} could be column names or an edge: pass ", names.join(" and ")),
         Setting::new("header", "yes"),

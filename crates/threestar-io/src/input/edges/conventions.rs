@@ -1,14 +1,17 @@
 //! What SNAP, KONECT, MovieLens and FROSTT files declare about their tables.
 
-use threestar::{Kind, NetworkBuilder};
-use threestar::{Setting, message};
+use std::sync::Arc;
 
-use super::top::cells;
-use crate::Delimiter;
-use crate::input::number::is_number;
+use threestar::{Kind, NetworkBuilder, Setting, message};
+
+use super::plan::Plan;
 use crate::input::numbered::add_numbered_nodes;
-use crate::input::{Column, DecimalMark, Format, ReadOptions, WeightColumn};
+use crate::table::number::is_number;
 use crate::table::{Complaint, Table};
+use crate::{Column, DecimalMark, Delimiter, Format, ReadOptions, WeightColumn};
+
+/// A KONECT row has two ends, and perhaps a weight and a time.
+const KONECT_WIDTH: usize = 4;
 
 /// What a file says of itself.
 pub(super) struct Conventions {
@@ -18,9 +21,14 @@ pub(super) struct Conventions {
     rows: Option<usize>,
     /// The number of nodes of each type, which are numbered from 1.
     nodes: Vec<usize>,
+    format: Format,
+    /// Whether a weight of -1 removes an edge.
+    has_removals: bool,
+    /// Whether any row may have a weight, even if the first has none.
+    is_weighted: bool,
 }
 
-pub(super) fn delimiter(format: Format) -> Option<Delimiter> {
+pub(in crate::input) fn delimiter(format: Format) -> Option<Delimiter> {
     match format {
         Format::Konect | Format::Tns => Some(Delimiter::Whitespace),
         Format::MovieLens => Some(Delimiter::Colons),
@@ -30,8 +38,15 @@ pub(super) fn delimiter(format: Format) -> Option<Delimiter> {
 
 impl Conventions {
     pub fn of(table: &Table, format: Format, options: &ReadOptions) -> Result<Self, Complaint> {
-        let mut own =
-            Self { options: options.clone(), notes: Vec::new(), rows: None, nodes: Vec::new() };
+        let mut own = Self {
+            options: options.clone(),
+            notes: Vec::new(),
+            rows: None,
+            nodes: Vec::new(),
+            format,
+            has_removals: false,
+            is_weighted: false,
+        };
         let words = |comment: usize| {
             table
                 .comments
@@ -64,6 +79,10 @@ impl Conventions {
                     _ => return Err("a KONECT file starts with % sym, % asym or % bip".into()),
                 };
                 own.assume(kind, &[1, 2], (width > 2).then_some(3));
+                own.is_weighted = options.weight == WeightColumn::Detect;
+                own.has_removals = !words(0).nth(1).is_some_and(|weights| {
+                    weights.ends_with("signed") || ["weighted", "multiweighted"].contains(&weights)
+                });
                 let sizes: Option<Vec<usize>> = words(1).map(|word| word.parse().ok()).collect();
                 if let Some(&[rows, left, right]) = sizes.as_deref() {
                     own.rows = Some(rows);
@@ -76,7 +95,11 @@ impl Conventions {
                 }
             }
             Format::MovieLens
-                if cells(&table.sample, 2).all(is_number)
+                if table
+                    .sample
+                    .iter()
+                    .filter_map(|row| row.cells.get(2))
+                    .all(|cell| is_number(cell))
                     && options.kind != Some(Kind::Folksonomy) =>
             {
                 own.assume(Kind::Bipartite, &[1, 2], Some(3));
@@ -98,6 +121,16 @@ impl Conventions {
             _ => {}
         }
         Ok(own)
+    }
+
+    /// Lets KONECT's rows differ in length, and remove edges.
+    pub fn adapt(&self, plan: &mut Plan) {
+        if self.format == Format::Konect && plan.layout.ends.len() == 2 {
+            plan.width = plan.width.max(KONECT_WIDTH);
+            plan.is_weight_optional = true;
+            plan.layout.weight = plan.layout.weight.or(self.is_weighted.then_some(2));
+            plan.removals = self.has_removals.then(Arc::default);
+        }
     }
 
     /// Fills in what the user has not said, for a format that has no header.

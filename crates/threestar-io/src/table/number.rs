@@ -1,4 +1,4 @@
-//! Weights as people write them: `0.5`, `0,5`, `1,234.5`, `1.234,5` or `1 234,5`.
+//! Numbers as people write them: `0.5`, `0,5`, `1,234.5`, `1.234,5` or `1 234,5`.
 
 use serde::Deserialize;
 
@@ -22,7 +22,7 @@ use DecimalMark::{Comma, Point};
 
 /// Reads the weights of one file.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Numbers {
+pub(crate) struct Numbers {
     pub mark: Option<DecimalMark>,
     /// Whether `1.234` may be over a thousand, as between semicolons or beside a plain `5`.
     doubts_points: bool,
@@ -63,7 +63,7 @@ impl Numbers {
             return Ok(number);
         }
         let cause = match (self.mark, read(cell, Point), read(cell, Comma)) {
-            (_, None, None) if cell.is_empty() => return Err(missing_weight()),
+            (_, None, None) if is_blank(cell) => return Err(missing_weight()),
             (_, None, None) => {
                 message![
                     "is not a number; ",
@@ -86,7 +86,7 @@ impl Numbers {
     }
 }
 
-pub(super) fn missing_weight() -> Complaint {
+pub(crate) fn missing_weight() -> Complaint {
     message![
         "the weight is missing; ",
         Setting::new("weight", "none"),
@@ -95,8 +95,22 @@ pub(super) fn missing_weight() -> Complaint {
 }
 
 /// Whether a cell is a finite number, with either mark.
-pub(super) fn is_number(cell: &str) -> bool {
-    read(cell, Point).or_else(|| read(cell, Comma)).is_some_and(f64::is_finite)
+pub(crate) fn is_number(cell: &str) -> bool {
+    let with_marks = || read(cell, Point).or_else(|| read(cell, Comma));
+    cell.bytes().any(|byte| byte.is_ascii_digit())
+        && cell.parse().ok().or_else(with_marks).is_some_and(f64::is_finite)
+}
+
+/// Whether a cell is empty, or is what programs write for a missing number.
+#[inline]
+pub(crate) fn is_blank(cell: &str) -> bool {
+    const WORDS: [&str; 10] =
+        ["NA", "N/A", "NaN", "null", "None", "<NA>", "\\N", "#N/A", "#REF!", "#VALUE!"];
+    match cell.as_bytes() {
+        [] => true,
+        [b'0'..=b'9', ..] => false,
+        _ => WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell)),
+    }
 }
 
 fn read(cell: &str, mark: DecimalMark) -> Option<f64> {
@@ -120,7 +134,7 @@ fn read(cell: &str, mark: DecimalMark) -> Option<f64> {
 }
 
 /// Whether these cells all read as years, dates or seconds (or finer) since 1970.
-pub(super) fn are_times<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
+pub(crate) fn are_times<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
     let is_time = |value: f64| {
         let is_epoch = [1.0, 1e3, 1e6, 1e9].iter().any(|unit| (1e8..4e9).contains(&(value / unit)));
         let is_whole_in =
@@ -130,10 +144,12 @@ pub(super) fn are_times<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
             || is_whole_in(19e6..21e6)
             || is_whole_in(19e12..21e12)
     };
-    let is_date = |cell: &str| {
-        cell.starts_with(|first: char| first.is_ascii_digit())
-            && !is_number(cell)
-            && (cell.matches(['-', '/', '.']).count() >= 2 || cell.contains(':'))
-    };
     cells.all(|cell| cell.parse().is_ok_and(is_time) || is_date(cell))
+}
+
+/// Whether a cell is like `2024-01-05`, `5/1/24` or `10:30`.
+pub(crate) fn is_date(cell: &str) -> bool {
+    cell.starts_with(|first: char| first.is_ascii_digit())
+        && (cell.matches(['-', '/', '.']).count() >= 2 || cell.contains(':'))
+        && !is_number(cell)
 }

@@ -1,0 +1,267 @@
+//! How to read the rows of one text file of edges.
+
+use std::sync::Arc;
+
+use threestar::{Kind, NetworkBuilder, Setting, message};
+
+use super::ends;
+use super::first_row::{self, FirstRow};
+use super::layout::Layout;
+use super::removals::Removals;
+use crate::error::quote;
+use crate::table::number::{Numbers, is_number, missing_weight};
+use crate::table::top::{head_of, name_row_numbers};
+use crate::table::{Complaint, Head, Row, Table, names};
+use crate::{Delimiter, Error, ReadOptions, Result};
+
+#[derive(Clone)]
+pub(in crate::input) struct Plan {
+    pub layout: Layout,
+    pub delimiter: Delimiter,
+    pub numbers: Numbers,
+    /// The most cells that a row may have.
+    pub width: usize,
+    /// Whether a row may stop short of its weight, which is then 1.
+    pub is_weight_optional: bool,
+    /// Where rows of weight -1 go, if they remove an edge.
+    pub(super) removals: Option<Arc<Removals>>,
+    /// Whether the first ids are numbers, so that a header which strayed among them can be told.
+    is_numbered: bool,
+    /// The end whose whole numbers a data frame wrote as `7.0`, while it wrote `7` at the other.
+    pub padded_end: Option<usize>,
+    pub first_row: FirstRow,
+    pub titles: usize,
+}
+
+/// A first row that is held back until all others are read.
+pub(super) struct Doubt {
+    pub plan: Plan,
+    pub row: Vec<String>,
+    pub refusal: Error,
+}
+
+impl Plan {
+    pub fn new(table: &mut Table, options: &ReadOptions) -> Result<Self> {
+        let titles = first_row::titles(&table.sample, options)
+            .map_err(|(row, cause)| table.text.error(table.sample[row].lines.start, cause))?;
+        if options.header != Some(false) {
+            name_row_numbers(&mut table.sample[titles..]);
+        }
+        let rows = &table.sample[titles..];
+        let refuse = |cause| table.text.error(rows[0].lines.start, cause);
+        let commented = table.commented_cells().filter(|names| {
+            options.header.is_none() && names.len() == rows[0].cells.len() && names::is_known(names)
+        });
+        let mut head = head_of(rows, false);
+        head.names.clone_from(&commented);
+        let first_row = match first_row::given(&rows[0].cells, options) {
+            Some(given) => given,
+            None => first_row::guessed(rows, &ends::choose(&head, options).map_err(refuse)?),
+        };
+        let first_row = match first_row {
+            FirstRow::Doubtful if commented.is_some() => FirstRow::Edge,
+            first_row => first_row,
+        };
+        if first_row == FirstRow::Header {
+            head.names = Some(head.rows.remove(0));
+        } else if first_row == FirstRow::Doubtful && head.rows.len() > 1 {
+            head.rows.remove(0);
+        }
+        let mut layout = Layout::new(&head, options).map_err(refuse)?;
+        let padded_end = padded_end(&layout, &head);
+        layout.notes.extend(padded_end.map(|end| {
+            format!("Ids such as 7.0 in {} are read as 7.", head.name(layout.ends[end])).into()
+        }));
+        let weights = layout.weight.into_iter().flat_map(|column| head.values(column));
+        Ok(Self {
+            delimiter: table.delimiter,
+            numbers: table.numbers(options.decimal, weights),
+            width: head.width,
+            is_weight_optional: false,
+            removals: None,
+            is_numbered: options.header != Some(false) && layout.is_numbered[0],
+            layout,
+            padded_end,
+            first_row,
+            titles,
+        })
+    }
+
+    /// The plan for a later file of the same table, which may repeat the header or go straight on.
+    pub(super) fn for_later(&self, table: &mut Table, options: &ReadOptions) -> Result<Self> {
+        let titles = first_row::titles(&table.sample, options).unwrap_or(0);
+        if options.header != Some(false) {
+            name_row_numbers(&mut table.sample[titles..]);
+        }
+        let rows = &table.sample[titles..];
+        let first = &rows[0].cells;
+        let own_names =
+            Vec::from_iter(self.layout.ends.iter().map(|&end| self.layout.head.name(end)));
+        let has_header =
+            names::positions(first, &own_names).is_some() || first_row::is_named(first, options);
+        let head = head_of(rows, has_header);
+        let refuse = |cause| table.text.error(rows[0].lines.start, cause);
+        let mut plan = Self { delimiter: table.delimiter, titles, ..self.clone() };
+        if has_header {
+            plan.layout = match self.layout.head.names {
+                Some(_) => self.layout.for_names(&head),
+                None => Layout::new(
+                    &head,
+                    &ReadOptions { kind: Some(self.layout.kind), ..options.clone() },
+                ),
+            }
+            .map_err(refuse)?;
+            plan.width = head.width;
+            plan.padded_end = padded_end(&plan.layout, &head);
+        }
+        plan.first_row = match first_row::guessed(rows, &self.layout.ends) {
+            _ if has_header => FirstRow::Header,
+            FirstRow::Header | FirstRow::Doubtful if options.header != Some(false) => {
+                FirstRow::Doubtful
+            }
+            _ => FirstRow::Edge,
+        };
+        let mark = if has_header { options.decimal } else { self.numbers.mark };
+        let weights = plan.layout.weight.into_iter().flat_map(|column| head.values(column));
+        plan.numbers = table.numbers(mark, weights);
+        Ok(plan)
+    }
+
+    /// Adds the table's edges to `parts`, and returns the number of comments, totals and repeated headers.
+    pub(super) fn read(
+        &self,
+        mut table: Table,
+        parts: &mut [NetworkBuilder],
+        doubts: &mut Vec<Doubt>,
+    ) -> Result<usize> {
+        let first = table.sample.swap_remove(self.titles);
+        let is_edge = self.first_row == FirstRow::Edge;
+        table.text.skip_to(if is_edge { first.lines.start } else { first.lines.end })?;
+        if self.first_row == FirstRow::Doubtful {
+            let refusal = table.text.error(first.lines.start, first_row::doubt(&first));
+            let weight = self.layout.weight.and_then(|column| first.cells.get(column));
+            if weight.is_some_and(|cell| !is_number(cell)) {
+                return Err(refusal);
+            }
+            doubts.push(Doubt { plan: self.clone(), row: first.cells, refusal });
+        }
+        let skipped = table.read_in_parallel(parts, |builder, row| {
+            if self.is_aside(row) {
+                Ok(true)
+            } else {
+                self.add(builder, &row.cells, row.width).map(|()| false)
+            }
+        })?;
+        Ok(table.comment_count + skipped)
+    }
+
+    /// Whether a row is a comment or a header, among the edges.
+    #[inline]
+    fn is_aside(&self, row: &Row) -> bool {
+        let Layout { ends, weight, head, .. } = &self.layout;
+        let id = row.cells.get(ends[0]).and_then(|id| id.bytes().next());
+        if id.is_some_and(|first| first.is_ascii_digit()) && ends[0] == 0 {
+            return false;
+        }
+        // Between other delimiters "# 1" may be an id, so there a comment must also fail as an edge.
+        let could_be_edge = || {
+            self.delimiter != Delimiter::Whitespace
+                && !self.is_numbered
+                && ends.iter().chain(weight).all(|&column| column < row.cells.len())
+        };
+        let is_header = |names: &Vec<String>| {
+            names.len() == row.cells.len()
+                && names.iter().zip(&row.cells).all(|(name, cell)| name.eq_ignore_ascii_case(cell))
+        };
+        let is_stray = || {
+            self.is_numbered
+                && id.is_some_and(|first| first.is_ascii_alphabetic())
+                && head.names.is_none()
+                && names::is_known(&Vec::from_iter(row.cells.iter().map(|&cell| cell.to_owned())))
+        };
+        (row.is_comment() && !could_be_edge())
+            || head.names.as_ref().is_some_and(is_header)
+            || is_stray()
+    }
+
+    /// Adds the row of these `cells`, which goes on with empty ones up to `width`.
+    #[inline]
+    pub(super) fn add(
+        &self,
+        builder: &mut NetworkBuilder,
+        cells: &[&str],
+        width: usize,
+    ) -> std::result::Result<(), Complaint> {
+        if cells.len() > self.width {
+            return Err(format!(
+                "too many fields: the row has {} and the first has {}; put quotes around an id or a number that holds the delimiter",
+                cells.len(),
+                self.width
+            ).into());
+        }
+        let mut ids = [""; 3];
+        for (id, &end) in ids.iter_mut().zip(&self.layout.ends) {
+            if end >= width {
+                let name = self.layout.head.name(end);
+                return Err(
+                    format!("too few fields: the row has {width}, and nothing in {name}").into()
+                );
+            }
+            *id = cells.get(end).copied().unwrap_or_default();
+            if id.bytes().any(|byte| byte == b'\n')
+                && id.as_bytes().contains(&self.delimiter.byte())
+            {
+                let cause = format!(
+                    "a quote is not closed, so the id {} runs on into other rows",
+                    quote(id)
+                );
+                return Err(cause.into());
+            }
+        }
+        if let Some(end) = self.padded_end {
+            ids[end] = ids[end].strip_suffix(".0").unwrap_or(ids[end]);
+        }
+        if let Some(removals) = self.removals.as_ref().filter(|_| cells.get(2) == Some(&"-1")) {
+            removals.push(ids[0], ids[1]);
+            return Ok(());
+        }
+        self.layout.add(builder, ids, || {
+            match self.layout.weight.map(|column| (column, cells.get(column))) {
+                Some((_, Some(cell))) => {
+                    self.numbers.parse(cell).map_err(|cause| self.with_hint(cause, cell))
+                }
+                Some((column, None)) if column < width => Err(missing_weight()),
+                Some(_) if !self.is_weight_optional => {
+                    Err(message!["too few fields: ", missing_weight()])
+                }
+                _ => Ok(1.0),
+            }
+        })
+    }
+
+    /// Text in the third column of a table with no header may be the third end of a triple.
+    #[cold]
+    fn with_hint(&self, cause: Complaint, cell: &str) -> Complaint {
+        if self.layout.head.names.is_some() || self.layout.kind != Kind::Graph || is_number(cell) {
+            return cause;
+        }
+        message![
+            cause,
+            ", and ",
+            Setting::new("kind", "folksonomy"),
+            " as (user, tag, resource) triples"
+        ]
+    }
+}
+
+/// The end at which all ids are like `7.0`, if at the other end of the same type all are like `7`.
+fn padded_end(layout: &Layout, head: &Head) -> Option<usize> {
+    let all_end_in = |end: usize, ending: &str| {
+        head.values(layout.ends[end])
+            .all(|id| id.strip_suffix(ending).is_some_and(|whole| whole.parse::<u64>().is_ok()))
+    };
+    let can_tell = layout.kind.schema().has_one_type() && head.height() >= 3;
+    (0..2).find(|&end| {
+        can_tell && layout.is_numbered[end] && all_end_in(end, ".0") && all_end_in(1 - end, "")
+    })
+}
