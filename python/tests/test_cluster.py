@@ -65,6 +65,30 @@ def test_a_frame_gives_the_answer_of_one_machine(client, kind):
     assert_same(threestar.fit(frame, kind=kind, client=client), threestar.fit(edges, kind=kind))
 
 
+@pytest.mark.filterwarnings("ignore::threestar.InputWarning")
+@pytest.mark.parametrize("extra", [[], [(0, 3, 1.0), (5, None, 1.0)]])
+def test_partitions_are_read_as_one_table(client, graph, extra):
+    """Without the `extra` rows each edge is listed both ways, and with them only in some shards."""
+    once = graph.edges.to_pandas().assign(similarity=2.0)
+    once = once.astype({"source": "Int64", "target": "Int64"})
+    turned = once.rename(columns={"source": "target", "target": "source"})
+    more = pd.DataFrame(extra, columns=once.columns).astype("Int64")
+    edges = pd.concat([once, turned, more], ignore_index=True).astype({"similarity": float})
+    edges = edges.assign(year=2020 + edges.index % 3).set_index("source")
+    edges.to_parquet("parts", partition_cols=["year"])
+    Path("parts/_temporary").mkdir()
+    edges.to_parquet("parts/_temporary/part-0.parquet")
+    expected = threestar.fit(edges, k=4)
+    assert threestar.inspect("parts")["cleaning"] == expected.summary["cleaning"]
+    assert expected.summary["cleaning"]["mirrored"] == (not extra)
+    for data in (str(Path("parts").resolve()), dd.from_pandas(edges, npartitions=3)):
+        found = threestar.fit(data, k=4, client=client)
+        assert_same(found, expected)
+        assert found.table("nodes")["strength"] == pytest.approx(
+            expected.table("nodes")["strength"], rel=0.05
+        )
+
+
 def test_local_moves_run_on_the_workers(client):
     edges = threestar.generate_lfr(27_000, mixing=0.2).edges
     found, expected = threestar.fit(edges, client=client), threestar.fit(edges)

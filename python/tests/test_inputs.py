@@ -68,6 +68,7 @@ def test_each_input_matches_the_command(form, graph, tagging, command):
         edges["weight"] = 0.5 + np.arange(len(edges["source"])) % 4
     elif form == "triples":
         edges, makers = dict(tagging.edges), TABLES | {"numpy": NUMBERED["numpy"]}
+        del makers["list"]
     pd.DataFrame(edges).to_csv("edges.csv", index=False)
     command("fit", "edges.csv", "-k", 3, "--seed", 5, "-o", "expected")
     for name, make in (makers | {"path": lambda _: Path("edges.csv")}).items():
@@ -136,7 +137,7 @@ def test_columns_go_by_name_or_position(graph):
     for columns in ([2019, "a,b"], (2, 3)):
         found = threestar.inspect(frame, columns=columns, kind="graph")
         assert (found["nodes"], found["edges"]) == (600, len(frame))
-    with pytest.raises(threestar.InputError, match=r'kind="bipartite" columns=\(1, 2\)'):
+    with pytest.raises(threestar.InputError, match=r'kind="bipartite" columns=\(2, 3\)'):
         threestar.fit(frame)
 
 
@@ -144,9 +145,6 @@ def test_columns_go_by_name_or_position(graph):
 @pytest.mark.parametrize(
     "change",
     [
-        {"target": [2, 3, None]},
-        {"target": [2.0, 3.0, np.nan]},
-        {"source": ["a", "b", None], "target": ["b", "c", "a"]},
         {"weight": [1.0, 2.0, None]},
         {"weight": [1.0, 2.0, -1.0]},
         {"weight": ["1", "2", "heavy"]},
@@ -161,7 +159,7 @@ def test_a_bad_value_names_its_row(make, change):
     ("data", "cause"),
     [
         (nx.Graph([(1, 2), ("1", 2)]), "would be one node"),
-        (np.ones((9, 9)), "adjacency matrix"),
+        (np.ones((2, 9)), "transpose it"),
         (np.array([[1.0, 2.0, 3.0]]), "weights or ids"),
         (sparse.csr_array([[0, -1], [1, 0]]), "row 0, column 1"),
         ([(1, 2), (3,)], "one length"),

@@ -7,7 +7,7 @@ use threestar::measure::Cover;
 use threestar::{Model, Shares};
 
 use super::Communities;
-use super::shape::{Columns, Shape, is_header};
+use super::shape::{Columns, Shape, is_header, numbers_in};
 use crate::error::quote;
 use crate::folder::recover;
 use crate::result::MEMBERSHIPS_FILE;
@@ -221,8 +221,10 @@ impl Listing {
             }
             _ if id.is_empty() => {}
             Shape::Lists => {
-                for community in &cells[1..] {
-                    self.add(0, id, community, 1.0, true);
+                for cell in &cells[1..] {
+                    for community in numbers_in(cell).map_or(vec![*cell], Vec::from_iter) {
+                        self.add(0, id, community, 1.0, true);
+                    }
                 }
             }
             _ if cells.len() > plan.head.width => {

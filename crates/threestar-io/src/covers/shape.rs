@@ -119,6 +119,11 @@ impl Shape {
             && rows.iter().filter(|row| row.len() < head.width).count() * 2 < rows.len();
         let repeats = |column: usize| head.distinct(column).len() < head.values(column).count();
         match *filled {
+            [0, 1]
+                if head.values(1).any(|cell| cell.contains(' ') && numbers_in(cell).is_some()) =>
+            {
+                return Ok(Self::Lists);
+            }
             [only] if is_even => {
                 return Ok(Self::Rows(Columns { community: only, ..Columns::default() }));
             }
@@ -157,6 +162,11 @@ impl Shape {
 fn type_column(head: &Head) -> Option<usize> {
     let is_type = |name: &str| ["node", "left", "right", "user", "tag", "resource"].contains(&name);
     names::position(head.header(), "type").filter(|&column| head.values(column).all(is_type))
+}
+
+/// The numbers in a cell such as `3 7`, as the LFR benchmark lists a node's communities.
+pub(super) fn numbers_in(cell: &str) -> Option<std::str::SplitWhitespace<'_>> {
+    Some(cell.split_whitespace()).filter(|words| words.clone().all(is_number))
 }
 
 fn is_amount(name: &str) -> bool {

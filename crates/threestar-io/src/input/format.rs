@@ -139,7 +139,7 @@ impl Format {
             _ if is_gml(head, opening) => Self::Gml,
             _ if ending == "lgl" || super::lists::is_lgl(head) => Self::Lgl,
             _ if ending == "sif" => Self::Sif,
-            _ if ending == "adjlist" => Self::AdjList,
+            _ if ending == "adjlist" || super::lists::is_from_networkx(head) => Self::AdjList,
             _ if body.len() == 4
                 && body[..3].iter().all(|line| is_whole(line))
                 && body[3].split_whitespace().count() == 3 =>
@@ -188,6 +188,11 @@ fn unread_format(head: &str, opening: &str, ending: &str) -> Option<&'static str
             })
     };
     let formats = [
+        (
+            super::lists::is_from_networkx(head)
+                && lines().skip(2).take(10).any(|line| line.ends_with('}')),
+            "this is NetworkX's multiline adjacency list, which is not read: save it with write_graphml",
+        ),
         (
             ["dot", "gv"].contains(&ending)
                 || (["graph", "digraph", "strict"].contains(&keyword.as_str()) && opens_brace),

@@ -202,7 +202,16 @@ fn read(
 fn by_id(mut table: Table, nodes: &Nodes) -> Result<Names> {
     let first = &table.first_row()?.cells;
     let header = first.iter().any(|cell| nodes.has(cell)).then_some(false);
-    let head = table.take_head(header, &|cells| nodes.is_header(cells))?;
+    let mut head = table.take_head(header, &|cells| nodes.is_header(cells))?;
+    // `7 Ann Lee` under `id name` is no row that R has numbered.
+    if table.delimiter == Delimiter::Whitespace
+        && head.own_name(0).is_empty()
+        && !head.values(1).any(|id| nodes.has(id))
+        && let Some(names) = head.names.as_mut().filter(|names| names.len() > 2)
+    {
+        names.remove(0);
+        head.width -= 1;
+    }
     let [id, name] = nodes.columns(&head).unwrap_or([0, 1]);
     // Between spaces, a name that has no quotes around it is the rest of the line.
     let is_spaced = table.delimiter == Delimiter::Whitespace

@@ -3,46 +3,75 @@
 use foldhash::HashSet;
 use threestar::{Kind, NetworkBuilder, Setting, message};
 
-use super::edges::{ends, first_row};
+use super::edges::first_row;
 use super::{
     EdgeList, Format, ReadOptions, Reading, WeightColumn, build, builders, refused_weight,
 };
 use crate::Result;
 use crate::table::number::{Numbers, is_blank, is_number};
-use crate::table::{Complaint, Table, names};
+use crate::table::top::{MOST_TITLE_ROWS, head_of};
+use crate::table::{Complaint, SampleRow, Table, names};
 use crate::text::Text;
 
 /// With fewer rows than this, distinct first cells may be chance.
 const LEAST_ROWS: usize = 4;
 
-/// A row's node and its neighbours. A colon may follow the node.
-fn split<'a>(cells: impl IntoIterator<Item = &'a str>) -> (&'a str, impl Iterator<Item = &'a str>) {
+/// A row's node and its neighbours. A colon may follow the node, and a cell may hold several between `separator`s.
+fn split<'a>(
+    cells: impl IntoIterator<Item = &'a str>,
+    separator: Option<char>,
+) -> (&'a str, impl Iterator<Item = &'a str>) {
     let mut cells = cells.into_iter();
     let first = cells.next().unwrap_or_default();
     let (node, next) =
         first.split_once(": ").unwrap_or((first.strip_suffix(':').unwrap_or(first), ""));
-    let is_id = |cell: &&str| !matches!(*cell, "" | ":" | "->");
-    (node.trim_end(), [next.trim_start()].into_iter().chain(cells).filter(is_id))
+    let wrapping: &[char] = if separator.is_some() { &[' ', '[', ']', '\''] } else { &[' '] };
+    let ids = [next]
+        .into_iter()
+        .chain(cells)
+        .flat_map(move |cell| cell.split(move |one| Some(one) == separator));
+    (
+        node.trim_end(),
+        ids.map(move |id| id.trim_matches(wrapping)).filter(|id| !matches!(*id, "" | ":" | "->")),
+    )
+}
+
+/// What separates the neighbours, if the table has two columns and they are all in the second.
+fn inner_separator(rows: &[SampleRow]) -> Option<char> {
+    let nodes: HashSet<&str> = rows.iter().map(|row| row.cells[0].as_str()).collect();
+    let separates = |&separator: &char| {
+        let lists =
+            rows.iter().filter(|row| row.cells.get(1).is_some_and(|cell| cell.contains(separator)));
+        let names_node =
+            |row: &&SampleRow| split(row.filled(), Some(separator)).1.any(|id| nodes.contains(id));
+        2 * lists.clone().count() > rows.len() && lists.filter(names_node).count() >= LEAST_ROWS
+    };
+    let may_have_one = nodes.len() == rows.len() && rows.iter().all(|row| row.cells.len() <= 2);
+    [',', ';', '|', ' '].into_iter().filter(|_| may_have_one).find(separates)
 }
 
 /// Whether the table is an adjacency list. Fails if it may be one.
 pub(super) fn is_adjacency_list(table: &Table, options: &ReadOptions) -> Result<bool> {
     let rows = &table.sample;
-    let Some(first) = rows.first() else { return Ok(false) };
-    if names::are_neighbours(&first.cells) {
+    let Some(first) = rows.first().filter(|first| !first.cells[0].is_empty()) else {
+        return Ok(false);
+    };
+    if names::are_neighbours(&first.cells) || inner_separator(rows).is_some() {
         return Ok(true);
     }
     let mut nodes = HashSet::default();
     let mut neighbours = HashSet::default();
     let mut widths = HashSet::default();
-    let has_colons = rows.iter().all(|row| split(row.filled()).0 != row.filled()[0]);
+    let mut has_colons = true;
     for row in rows {
-        let (node, others) = split(row.filled());
+        let (node, others) = split(row.filled(), None);
         let others = Vec::from_iter(others);
         let has_fraction = others.iter().any(|cell| cell.contains(['.', ',']) && is_number(cell));
-        if !nodes.insert(node) || has_fraction || first_row::is_named(&row.cells, options) {
+        let is_header = nodes.len() < MOST_TITLE_ROWS && first_row::is_named(&row.cells, options);
+        if !nodes.insert(node) || has_fraction || is_header {
             return Ok(false);
         }
+        has_colons &= node != row.cells[0];
         widths.insert(others.len());
         neighbours.extend(others);
     }
@@ -50,24 +79,30 @@ pub(super) fn is_adjacency_list(table: &Table, options: &ReadOptions) -> Result<
     let common = nodes.intersection(&neighbours).count();
     let are_same_nodes = 4 * common >= 3 * nodes.len().max(neighbours.len());
     let widest = widths.iter().copied().max().unwrap_or(0);
-    let is_ragged = widths.len() > 2;
-    let has_shape = is_ragged || widest > 2 || (widest == 2 && (has_colons || widths.len() > 1));
-    match (rows.len() >= LEAST_ROWS && has_shape, are_same_nodes) {
-        (true, true) => Ok(true),
-        (true, false) if is_ragged || has_colons || (widths.len() > 1 && widest > 3) => {
-            Err(table.text.error(
-                first.lines.start,
-                message![
-                    "the rows differ in length, and each starts with another id: pass ",
-                    Setting::new("format", "adjlist"),
-                    " if a row is a node and its neighbours, or ",
-                    ends::columns([0, 1]),
-                    " if it is an edge"
-                ],
-            ))
-        }
-        _ => Ok(false),
+    let is_ragged = widths.len() > 2 || (widths.len() == 2 && widest > 3);
+    let has_lists = widest > 2 || (widest == 2 && (has_colons || widths.len() > 1));
+    if rows.len() < LEAST_ROWS || !has_lists {
+        return Ok(false);
     }
+    if are_same_nodes || has_colons || (is_ragged && head_of(rows, false).counts_rows(0)) {
+        return Ok(true);
+    }
+    if !is_ragged {
+        return Ok(false);
+    }
+    let cause = message![
+        "the rows differ in length, and each starts with another id: pass ",
+        Setting::new("format", "adjlist"),
+        " if a row is a node and its neighbours, or ",
+        Setting::new("format", "table"),
+        " if it is an edge"
+    ];
+    Err(table.text.error(first.lines.start, cause))
+}
+
+/// Whether `head` starts as NetworkX's adjacency lists do: with a command after `#`, and then the time.
+pub(super) fn is_from_networkx(head: &str) -> bool {
+    head.starts_with('#') && head.lines().nth(1).is_some_and(|line| line.starts_with("# GMT "))
 }
 
 fn add_list<'a>(
@@ -88,8 +123,14 @@ fn add_list<'a>(
 
 /// Reads an adjacency list, or SIF, which has the type of the edges between a node and its neighbours.
 pub(super) fn read(mut table: Table, format: Format, options: &ReadOptions) -> Result<EdgeList> {
+    let separator = inner_separator(&table.sample);
     let first = table.first_row()?;
-    let is_named = |cells: &[String]| names::are_neighbours(cells) || names::is_known(cells);
+    let is_named = |cells: &[String]| {
+        let is_word = |cell: &String| table.sample[1..].iter().all(|row| !row.cells.contains(cell));
+        names::are_neighbours(cells)
+            || names::is_known(cells)
+            || (names::is_thing(&cells[0]) && cells.iter().all(is_word))
+    };
     if options.header.unwrap_or_else(|| is_named(&first.cells)) {
         table.text.skip_to(first.lines.end)?;
     }
@@ -104,7 +145,7 @@ pub(super) fn read(mut table: Table, format: Format, options: &ReadOptions) -> R
                 add_list(builder, node, rest.iter().copied().skip(1))?
             }
             (_, cells) => {
-                let (node, neighbours) = split(cells.iter().copied());
+                let (node, neighbours) = split(cells.iter().copied(), separator);
                 add_list(builder, node, neighbours)?;
             }
         }

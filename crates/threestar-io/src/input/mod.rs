@@ -112,14 +112,12 @@ fn read<'a>(
         Err(Error::input(&path, cause))
     };
     let mut input = match container {
-        Container::Parquet if options.format != Some(Format::Matrix) => {
-            let format = check(Format::Parquet)?;
+        Container::Parquet => {
+            let format = check(options.format.unwrap_or(Format::Parquet))?;
             let file = ParquetFile::open(source)?.in_partition(partition);
-            let head = file.head()?;
-            let input = edges::parquet::read(&file, head, others, options, observer)?;
-            EdgeList { reading: Reading { format, ..input.reading }, ..input }
+            read_parquet(&file, format, others, options, observer)?
         }
-        Container::Parquet | Container::Workbook => {
+        Container::Workbook => {
             let format = check(options.format.unwrap_or(Format::Xlsx))?;
             read_table(edges::open(source, options, observer)?, format, others, options, observer)?
         }
@@ -132,6 +130,36 @@ fn read<'a>(
     };
     input.reading.files = 1 + others.len();
     finish(input, &path, options, observer)
+}
+
+fn read_parquet(
+    file: &ParquetFile,
+    format: Format,
+    others: &[Part],
+    options: &ReadOptions,
+    observer: &dyn Observer,
+) -> Result<EdgeList> {
+    let head = file.head()?;
+    let order = head.filled();
+    let rows = head.names.iter().chain(&head.rows);
+    let rows = Vec::from_iter(rows.map(|row| order.iter().map(|&at| row[at].clone()).collect()));
+    let margins = match others {
+        [] => Margins::of(&rows, Some(file.height + 1), options)
+            .map_err(|cause| Error::input(&file.path, cause))?,
+        _ => None,
+    };
+    match margins {
+        Some(margins) => matrix::table::read(
+            Table::of_parquet(file, observer)?,
+            Margins { header: true, ..margins },
+            options,
+        ),
+        None if format == Format::Parquet => {
+            let input = edges::parquet::read(file, head, others, options, observer)?;
+            Ok(EdgeList { reading: Reading { format, ..input.reading }, ..input })
+        }
+        None => Err(Error::input(&file.path, format!("this is Parquet, and not {format}"))),
+    }
 }
 
 fn read_text<'a>(
@@ -153,6 +181,9 @@ fn read_text<'a>(
         Format::Json => declared::json(text, options),
         Format::Lgl => lists::lgl(text, options),
         _ => {
+            if format == Format::AdjList && lists::is_from_networkx(text.head()?) {
+                text.next_line()?;
+            }
             let own = match format {
                 Format::Sif if text.head()?.contains('\t') => Some(Delimiter::Tab),
                 Format::Sif => Some(Delimiter::Whitespace),

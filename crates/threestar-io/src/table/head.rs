@@ -106,8 +106,13 @@ impl Head {
         self.index.iter().copied().chain(others).filter(is_filled).collect()
     }
 
+    /// Whether it has values, and all pass `test`.
+    pub(crate) fn is_all(&self, column: usize, test: impl Fn(&str) -> bool) -> bool {
+        self.values(column).next().is_some() && self.values(column).all(test)
+    }
+
     pub(crate) fn is_numeric(&self, column: usize) -> bool {
-        self.values(column).next().is_some() && self.values(column).all(is_number)
+        self.is_all(column, is_number)
     }
 
     pub(crate) fn has_fractions(&self, column: usize) -> bool {

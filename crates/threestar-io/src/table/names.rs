@@ -239,7 +239,8 @@ pub(crate) fn is_known(names: &[String]) -> bool {
 
 /// Whether `names`, of which `ends` would name the ids, read as a header without being a known one.
 pub(crate) fn is_likely(names: &[String], ends: &[&str]) -> bool {
-    twin_stem(ends[0], ends[1]).is_some()
+    let has_twin = |name: &&str| names.iter().take(8).any(|other| twin_stem(name, other).is_some());
+    ends.iter().any(has_twin)
         || ends.iter().all(|name| is_thing(name))
         || weight_column(names, &[0, 1]).is_some()
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use threestar::{Observer, Setting, message};
 
-use super::{Delimiter, Table, parquet, workbook};
+use super::parquet::ParquetFile;
+use super::{Delimiter, Table, workbook};
 use crate::source::Source;
 use crate::text::Text;
 use crate::{Error, ReadOptions, Result};
@@ -59,7 +60,7 @@ impl<'a> Table<'a> {
         let path = source.path.clone();
         let container = Container::of(&source);
         container.require_fit(&path, options)?;
-        let copy = match container {
+        let transcript = match container {
             Container::Text => {
                 return Self::new(
                     Text::open(source, options, observer)?,
@@ -68,24 +69,44 @@ impl<'a> Table<'a> {
                 );
             }
             Container::Workbook => workbook::read(source, options, is_header, observer)?,
-            Container::Parquet => parquet::ParquetFile::open(source)?.copy(observer)?,
+            Container::Parquet => ParquetFile::open(source)?.transcript(observer)?,
         };
-        let text = Text::open(Source::new(&path, Cursor::new(copy.csv))?, options, observer)?;
-        let table = Self::new(text, Some(Delimiter::Comma), is_header)?;
-        Ok(Self { container, sheet: copy.sheet, has_points: copy.has_points, ..table })
+        Self::of_transcript(&path, transcript, container, options, observer)
+    }
+
+    pub fn of_parquet(file: &ParquetFile, observer: &'a dyn Observer) -> Result<Self> {
+        Self::of_transcript(
+            &file.path,
+            file.transcript(observer)?,
+            Container::Parquet,
+            &ReadOptions::default(),
+            observer,
+        )
+    }
+
+    fn of_transcript(
+        path: &Path,
+        transcript: Transcript,
+        container: Container,
+        options: &ReadOptions,
+        observer: &'a dyn Observer,
+    ) -> Result<Self> {
+        let text = Text::open(Source::new(path, Cursor::new(transcript.csv))?, options, observer)?;
+        let table = Self::new(text, Some(Delimiter::Comma), &|_| false)?;
+        Ok(Self { container, sheet: transcript.sheet, has_points: transcript.has_points, ..table })
     }
 }
 
 /// Typed cells as CSV, so that they mean what they would in text.
 #[derive(Default)]
-pub(super) struct Copy {
+pub(super) struct Transcript {
     pub csv: Vec<u8>,
     pub sheet: Option<String>,
     /// Whether a number was written with a decimal point.
     pub has_points: bool,
 }
 
-impl Copy {
+impl Transcript {
     pub fn push_row(&mut self, cells: &[impl AsRef<str>]) {
         for (column, cell) in cells.iter().map(AsRef::as_ref).enumerate() {
             self.csv.extend((column > 0).then_some(b','));

@@ -91,8 +91,10 @@ impl Table<'_> {
         let rows = &mut self.sample[..];
         let top = &rows[..rows.len().min(MOST_TITLE_ROWS)];
         let usual_width = rows[rows.len() / 2].filled().len();
+        let first_filled = rows[rows.len() / 2].cells.iter().position(|cell| !cell.is_empty());
         let is_title = |row: &&SampleRow| {
-            matches!(row.filled()[..], [cell] if !is_number(cell)) && usual_width > 1
+            let has_index = row.cells.len() == usual_width && first_filled == Some(0);
+            matches!(row.filled()[..], [cell] if !is_number(cell)) && usual_width > 1 && !has_index
         };
         let named = top.iter().position(|row| header != Some(false) && is_header(&row.cells));
         let titles = named.unwrap_or_else(|| top.iter().take_while(is_title).count());

@@ -7,7 +7,7 @@ use std::path::Path;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use threestar::{Observer, Setting, message};
 
-use super::open::{Copy, IsHeader};
+use super::open::{IsHeader, Transcript};
 use super::top::MOST_TITLE_ROWS;
 use super::{DecimalMark, names};
 use crate::error::{catching_panics, quote};
@@ -40,7 +40,7 @@ pub(super) fn read(
     options: &ReadOptions,
     is_header: IsHeader,
     observer: &dyn Observer,
-) -> Result<Copy> {
+) -> Result<Transcript> {
     let mut bytes = Vec::new();
     source.read_up_to(u64::MAX, &mut bytes)?;
     let path = source.path.as_path();
@@ -51,22 +51,22 @@ pub(super) fn read(
         let file = Xlsx::new(Cursor::new(&bytes[..])).map_err(|cause| damaged(path, cause))?;
         let mut book = Workbook { file, path, mark: options.decimal, has_points: false };
         let sheet = book.choose(options.sheet.as_deref(), is_header, source.scope.is_empty())?;
-        let mut copy = Copy::default();
+        let mut transcript = Transcript::default();
         book.has_points = false;
         let mut width = 0;
         book.for_each_row(&sheet, |cells| {
             // A sheet leaves out its empty cells, so a short row only ends in blanks.
             width = width.max(cells.len());
             let blanks = std::iter::repeat_n("", width - cells.len());
-            copy.push_row(&Vec::from_iter(cells.iter().map(String::as_str).chain(blanks)));
-            let goes_on = copy.csv.len() <= MOST_BYTES && !observer.cancelled();
+            transcript.push_row(&Vec::from_iter(cells.iter().map(String::as_str).chain(blanks)));
+            let goes_on = transcript.csv.len() <= MOST_BYTES && !observer.cancelled();
             if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
         observer.proceed()?;
-        if copy.csv.len() > MOST_BYTES {
+        if transcript.csv.len() > MOST_BYTES {
             return Err(Error::input(path, "the sheet has more than the limit of 1 GiB of text"));
         }
-        Ok(Copy { sheet: Some(sheet), has_points: book.has_points, ..copy })
+        Ok(Transcript { sheet: Some(sheet), has_points: book.has_points, ..transcript })
     };
     catching_panics(read).unwrap_or_else(|| Err(damaged(path, "its parts make no sense")))
 }

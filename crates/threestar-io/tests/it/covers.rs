@@ -47,7 +47,7 @@ fn each_type_has_its_own_ids() {
     let against_sets =
         |node_type| compare([("found.tsv", SIDES), ("truth.cmty", "1\t2\n3\n")], node_type);
     assert_eq!(against_sets(Some("right")).unwrap().1.f1, 1.0);
-    assert!(against_sets(None).unwrap_err().to_string().contains("type=left or right"));
+    assert!(against_sets(None).unwrap_err().to_string().contains("type=left or type=right"));
     assert!(
         against_sets(Some("tag")).unwrap_err().to_string().contains("no nodes of type \"tag\"")
     );
@@ -61,6 +61,71 @@ fn a_bad_table_is_refused_with_its_place() {
     assert!(
         refusal("node\tcommunity\tweight\na\t0\t-1\n").contains("found.tsv, line 2: the weight")
     );
-    assert!(refusal("a\tb\n").contains("needs the columns node and community"));
+    assert!(
+        refusal("who\tage\tclub\na\t7\tx\nb\t8\tx\nc\t9\tx\n").contains("columns=NODE,COMMUNITY")
+    );
     assert!(refusal("node\tcommunity\nz\t0\n").contains("none of its nodes"));
+}
+
+/// Three communities of four nodes, each as `row` writes it from the node and the community.
+fn table(row: impl Fn(usize, usize) -> String) -> String {
+    (0..12).map(|node| row(node, node / 4) + "\n").collect()
+}
+
+#[test]
+fn the_forms_of_one_truth_all_match_it() {
+    let plain = table(|node, own| format!("{node},c{own}"));
+    let forms = [
+        plain.clone(),
+        format!("Known groups,\nExported,2024\n\nNode ID,Cluster\n{plain}Total,12\n"),
+        format!("who,club\n{plain}"),
+        table(|node, own| format!("{own} {node}")),
+        format!("community;share;id\n{}", table(|node, own| format!("{own};1,0;{node}"))),
+        format!(
+            "\"\",\"name\",\"membership\"\n{}",
+            table(|node, own| format!("\"{}\",{node},{own}", node + 1))
+        ),
+        format!(
+            "\"vertex\" \"class\"\n{}",
+            table(|node, own| format!("\"{}\" {node} {own}", node + 1))
+        ),
+        format!(
+            "Id,Label,modularity_class\n{}",
+            table(|node, own| format!("{node},N{node},{own}"))
+        ),
+        format!("node,type,group\n{}", table(|node, own| format!("{node},person,{own}"))),
+        format!(
+            "node,a,b,c\n{}",
+            table(|node, own| format!("{node},{}", ["1,0,0", "0,1,0", "0,0,1"][own]))
+        ),
+        format!("\"\",\"x\"\n{}", table(|node, own| format!("\"{}\",{own}", node + 1))),
+        format!("*Vertices 12\n{}", table(|_, own| own.to_string())),
+        table(|node, own| format!("{node}\t{own}\t1.0")),
+        "0 1 2 3\n4 5 6 7\n8 9 10 11\n".into(),
+        "circle0\t0\t1\t2\t3\ncircle1\t4\t5\t6\t7\ncircle2\t8\t9\t10\t11\n".into(),
+    ];
+    let found = format!("node,community\n{plain}");
+    for form in forms {
+        let (covers, scores) =
+            compare([("found.csv", &found), ("truth.txt", &form)], None).unwrap();
+        let all = (covers.true_nodes, covers.common_nodes, scores.onmi, scores.nmi, scores.ari);
+        assert_eq!(all, (12, 12, 1.0, Some(1.0), Some(1.0)), "{form}");
+    }
+}
+
+#[test]
+fn a_row_may_list_a_nodes_communities() {
+    let lists =
+        table(|node, own| if node == 3 { "3\t0 1".into() } else { format!("{node}\t{own}") });
+    let cover = "0 1 2 3\n3 4 5 6 7\n8 9 10 11\n";
+    let scores = compare([("found.cmty", cover), ("community.dat", &lists)], None).unwrap().1;
+    assert_eq!((scores.onmi, scores.nmi), (1.0, Some(1.0)));
+}
+
+#[test]
+fn labels_with_no_ids_need_numbered_nodes_of_their_count() {
+    for found in ["a b\nc\n", "1 2\n3 4\n"] {
+        let error = compare([("found.cmty", found), ("truth.txt", "7\n7\n8\n")], None).unwrap_err();
+        assert!(error.to_string().contains("3 rows and no ids"), "{error}");
+    }
 }

@@ -116,7 +116,7 @@ fn what_only_looks_like_an_edge_or_a_weight_is_not_taken_for_one() {
     assert!(refusal("0,1\na,b\nb,c\nc,a\n").contains("header"));
     assert!(refusal("Edges 2024\n1 2\n2 3\n3 1\n").contains("skip=1"));
     assert!(refusal("a,b\nfrom,to\nb,c\n").contains("skip=1"));
-    assert!(refusal("0,1,0,0,1\n".repeat(5)).contains("matrix"));
+    assert!(refusal("0,1,0,0,1\n".repeat(9)).contains("format=matrix"));
     assert!(read("from,to\né,x\ne\u{301},x\n").reading.notes[0].to_string().contains("look alike"));
 }
 
@@ -185,7 +185,7 @@ fn bad_rows_are_refused_with_their_line_and_cause() {
         ("from,to\r\n1,2\r\n\r\n3\r\n", "in.txt, line 4: too few fields"),
         ("# top\n1 2\n3 4 5\n", "in.txt, line 3: too many fields"),
         ("1,2,1\n3,4\n", "in.txt, line 2: too few fields"),
-        ("1,2\n,4\n", "in.txt, line 2: an id is empty"),
+        ("1,2,1\n3,4,NA\n", "in.txt, line 2: the weight is missing"),
         ("1,2,1\n3,4,-2\n", "in.txt, line 2: the weight -2 is negative"),
         ("1,2,nan\n", "in.txt, line 1: the weight is NaN"),
         ("1,2,1\r3,4,1e999\r", "in.txt, line 2: the weight is infinite"),

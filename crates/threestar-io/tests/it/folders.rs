@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use threestar::{Observer, Options, fit};
-use threestar_io::{Result, ResultFolder, read_model};
+use threestar_io::{Result, ResultFolder, read_model, replace_file};
 
 use crate::{SMALL, read};
 
@@ -173,4 +174,42 @@ fn what_a_killed_run_staged_is_cleared_but_not_what_a_live_one_has() {
     let input = read(SMALL);
     live.write(&fit(&input.network, &Options::new(2), &()).unwrap(), &input, &[], &()).unwrap();
     assert_eq!(read_model(folder.path()).unwrap().k(), 2);
+}
+
+#[test]
+fn the_next_command_undoes_a_replacement_that_was_killed_half_way() {
+    let [folder, newer] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let folder = folder.path();
+    write(folder, SMALL, 1, &()).unwrap();
+    write(newer.path(), SMALL, 2, &()).unwrap();
+    let outside = newer.path().join("nodes.tsv");
+    let before = contents(folder);
+
+    // This is what is on the disk after two of the renames.
+    let staging = folder.join(".threestar-staging-killed");
+    fs::create_dir(&staging).unwrap();
+    let journal = format!("+model.safetensors\n-extra.tsv\n+nodes.tsv\n-{}\n", outside.display());
+    fs::write(staging.join("journal"), journal).unwrap();
+    fs::hard_link(folder.join("model.safetensors"), staging.join("old-0")).unwrap();
+    fs::hard_link(folder.join("nodes.tsv"), staging.join("old-2")).unwrap();
+    fs::rename(newer.path().join("model.safetensors"), folder.join("model.safetensors")).unwrap();
+    fs::write(folder.join("extra.tsv"), "new").unwrap();
+
+    assert_eq!(read_model(folder).unwrap().k(), 1);
+    drop(ResultFolder::prepare(folder).unwrap());
+    assert!(contents(folder) == before && outside.exists());
+}
+
+#[test]
+fn one_file_replaces_no_result_and_clears_what_a_kill_left() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), SMALL, 1, &()).unwrap();
+    let replace = |name: &str| replace_file(&folder.path().join(name), |out| out.write_all(b"new"));
+    for name in ["model.safetensors", "nodes.tsv", "network/edges-00000.safetensors"] {
+        assert!(replace(name).unwrap_err().to_string().contains("part of a result"));
+    }
+    let left = folder.path().join(".threestar-staging-killed");
+    fs::write(&left, "half").unwrap();
+    replace("page.html").unwrap();
+    assert!(!left.exists());
 }

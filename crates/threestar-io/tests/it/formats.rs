@@ -5,7 +5,7 @@ use std::path::Path;
 use threestar::Kind;
 use threestar_io::{EdgeList, Format, ReadOptions, Result, WeightColumn, parse_edges, read_edges};
 
-use crate::{parse, read, refusal, shown};
+use crate::{parse, plain_ring, read, refusal, ring, ring_as, shown};
 
 fn named(name: &str, text: &str) -> Result<EdgeList> {
     parse_edges(Path::new(name), text.as_bytes(), &ReadOptions::default(), &())
@@ -52,7 +52,10 @@ fn tables_with_conventions() {
             .to_string()
             .contains("declares 8 edges")
     );
-    assert_refuses(&[("% sym signed\n1 2 -1\n", "line 2: the weight -1 is negative; weight=none")]);
+    assert_refuses(&[(
+        "% sym signed\n1 2 -1\n",
+        "line 2: the weight -1 is negative; negative=drop",
+    )]);
     assert_eq!(shown(&named("x.tns", "# note\n1 2 3 0.5\n").unwrap()), "Folksonomy 1-2-3=0.5");
     assert!(named("x.tns", "1 2 3 4 1.0\n").unwrap_err().to_string().contains("4 modes"));
 }
@@ -229,4 +232,118 @@ fn gexf() {
     assert_eq!(shown(&parse(text, &calls).unwrap()), "Graph a-b=3 b-c=4");
     let misfit = parse(text, &ReadOptions { header: Some(true), ..ReadOptions::default() });
     assert!(misfit.unwrap_err().to_string().contains("header does not apply to a GEXF file"));
+}
+
+/// A line for each node of the ring, as `row` writes it from the node and its neighbours.
+fn lists(row: impl Fn(usize, Vec<String>) -> String) -> String {
+    let neighbours = |node: usize| {
+        ring()
+            .into_iter()
+            .filter(|&(a, b)| a == node || b == node)
+            .map(|(a, b)| (a + b - node).to_string())
+            .collect()
+    };
+    (0..32).map(|node| row(node, neighbours(node)) + "\n").collect()
+}
+
+#[test]
+fn lists_of_neighbours() {
+    let later = |node: usize, all: Vec<String>| {
+        Vec::from_iter(all.into_iter().filter(|other| other.parse::<usize>().unwrap() > node))
+    };
+    let forms = [
+        ("in.txt", lists(|node, all| format!("{node} {}", all.join(" ")))),
+        ("in.txt", lists(|node, all| format!("{node}: {}", all.join(", ")))),
+        ("in.txt", lists(|node, all| format!("{node}\t{}", all.join(",")))),
+        (
+            "in.txt",
+            format!(
+                "node,neighbours\n{}",
+                lists(|node, all| format!("{node},\"[{}]\"", all.join(", ")))
+            ),
+        ),
+        (
+            "in.txt",
+            format!(
+                "id,friend1,friend2,friend3\n{}",
+                lists(|node, all| format!("{node},{},NA", all.join(",")))
+            ),
+        ),
+        (
+            "in.txt",
+            format!(
+                "#make.py\n# GMT Mon\n# \n{}",
+                lists(|node, all| format!("{node} {}", later(node, all).join(" ")))
+            ),
+        ),
+        ("in.txt", lists(|node, all| format!("# {node}\n{}", later(node, all).join(" 1\n")))),
+        ("in.sif", lists(|node, all| format!("{node}\tbinds to\t{}", all.join("\t")))),
+        ("in.sif", ring_as(|_, a, b| format!("{a} pp {b}"))),
+    ];
+    for (name, text) in forms {
+        assert_eq!(shown(&named(name, &text).unwrap()), plain_ring(), "{text}");
+    }
+    assert_eq!(shown(&named("in.sif", "a pp b c\nd\n").unwrap()), "Graph a-b a-c d");
+}
+
+#[test]
+fn node_link_json() {
+    assert_reads(&[
+        (
+            r#"{"directed": true, "links": [{"source": 2, "target": 1, "weight": 0.5}], "nodes": [{"id": 1}, {"id": 2}, {"id": "x"}]}"#,
+            "Directed 2-1=0.5 x",
+        ),
+        (
+            r#"{"nodes": [{"name": "a"}, {"name": "b"}], "links": [{"source": 0, "target": 1, "value": 3}]}"#,
+            "Graph a-b=3",
+        ),
+        (
+            r#"{"elements": {"nodes": [{"data": {"id": "a"}}], "edges": [{"data": {"source": "a", "target": "b", "similarity": 2}}]}}"#,
+            "Graph a-b=2",
+        ),
+    ]);
+    assert_refuses(&[
+        (
+            "{\"edges\": [\n{\"source\": 1, \"target\": 2},\n{\"source\": 1}]}",
+            "line 3: an edge lacks",
+        ),
+        (r#"{"edges": [{"source": 1"#, "cut short"),
+        (r#"{"a": ["b"]}"#, "not the node-link form"),
+    ]);
+}
+
+#[test]
+fn edges_add_up_over_time_and_in_either_direction() {
+    assert_reads(&[
+        ("from,to\na,b\nb,a\na,b\nb,c\n", "Graph a-b=3 b-c"),
+        ("from,to,weight\na,b,2\nb,a,2\nc,b,1\nb,c,1\n", "Graph a-b=2 b-c"),
+        (
+            "graph [ edge [ source 1 target 2 ] edge [ source 2 target 1 ] edge [ source 2 target 3 ] ]",
+            "Graph 1-2=2 2-3",
+        ),
+        ("% sym positive\n1 2\n2 1 2\n2 3 1 900\n", "Graph 1-2=3 2-3"),
+        (
+            "% sym dynamic\n1 2 +1 5\n2 3 +1 6\n2 1 -1 7\n3 4 1 8\n3 4 -1 9\n3 4 1 10\n",
+            "Graph 1 2-3 3-4",
+        ),
+        (
+            r#"<gexf><graph><edge source="a" target="b" weight="9"><attvalue for="weight" value="2" start="1"/><attvalue for="weight" value="3" start="2"/></edge></graph></gexf>"#,
+            "Graph a-b=5",
+        ),
+    ]);
+}
+
+#[test]
+fn a_format_that_is_not_read_is_refused_by_name() {
+    assert_refuses(&[
+        ("/* Made by igraph */\ngraph {\n0 -- 1;\n}\n", "DOT"),
+        ("digraph G\n{\na -> b\n}\n", "DOT"),
+        ("nodedef>name VARCHAR\na\nedgedef>node1 VARCHAR,node2 VARCHAR\n", "GDF"),
+        ("dl n=2\nformat=edgelist1\n", "UCINET"),
+        ("c note\np edge 2 1\ne 1 2\n", "DIMACS"),
+        ("(0, 1)\n(1, 2)\n", "tuples"),
+        ("[('a', 'b'), ('b', 'c')]", "tuples"),
+        ("source,target\n(:P {id: 1}),(:P {id: 2})\n", "Neo4j"),
+        ("ARROW1\0\0", "Feather"),
+    ]);
 }

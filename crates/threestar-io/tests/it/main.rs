@@ -1,15 +1,19 @@
 //! Reading and writing, through the public interface.
 
+mod columns;
 mod covers;
 mod edge_lists;
 mod folders;
 mod formats;
+mod labels;
 mod limits;
+mod matrices;
 mod models;
 mod parquet;
 mod round_trips;
 mod several_files;
 mod triples;
+mod workbooks;
 
 use std::path::Path;
 
@@ -18,6 +22,22 @@ use threestar_io::{EdgeList, ReadOptions, Result, parse_edges};
 /// Two triangles joined by a light edge, and a node with only a self-loop.
 const SMALL: &str =
     "source,target,weight\na,b,2\nb,c,1\nc,a,1\nc,d,0.5\nd,é,1\né,007,3\n007,d,1\nalone,alone,1\n";
+
+/// Four cliques of eight, each joined to the next.
+fn ring() -> Vec<(usize, usize)> {
+    let pairs = (0..32).flat_map(|a| (a + 1..32).map(move |b| (a, b)));
+    let within = pairs.filter(|(a, b)| a / 8 == b / 8);
+    within.chain((0..4).map(|clique| (8 * clique + 1, (clique + 1) % 4 * 8))).collect()
+}
+
+/// A line for each edge of the ring, as `row` writes it from the line's number and the ends.
+fn ring_as(row: impl Fn(usize, usize, usize) -> String) -> String {
+    ring().into_iter().enumerate().map(|(at, (a, b))| row(at, a, b) + "\n").collect()
+}
+
+fn plain_ring() -> String {
+    shown(&read(&ring_as(|_, a, b| format!("{a},{b}"))))
+}
 
 fn parse(bytes: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<EdgeList> {
     parse_edges(Path::new("in.txt"), &bytes.into()[..], options, &())

@@ -53,11 +53,10 @@ fn typed_columns_give_the_ids_that_text_would() {
 }
 
 #[test]
-fn missing_values_and_damage_are_refused() {
-    assert!(
-        refusal(file(&[(Some("a"), 1.0, 1), (None, 2.0, 1)]))
-            .contains("row 2: an id is missing, in source")
-    );
+fn blank_ids_are_skipped_and_damage_is_refused() {
+    let blanks = file(&[(Some("a"), 1.0, 100), (None, 2.0, 1), (Some("b"), f64::NAN, 1)]);
+    let input = parse(blanks, &ReadOptions::default()).unwrap();
+    assert_eq!((shown(&input).as_str(), input.network.cleaning().blank_ids), ("Graph 1-a", 2));
     assert!(refusal(file(&[(Some("a"), 1.5, 1)])).contains("row 1: the id in target is neither"));
     let bytes = file(&[(Some("a"), 1.0, 1)]);
     assert!(

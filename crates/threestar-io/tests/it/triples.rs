@@ -38,7 +38,13 @@ fn a_cell_with_several_tags_is_split() {
     let options = ReadOptions { tag_separator: Some("|".into()), ..ReadOptions::default() };
     let split = parse("user,tags,url\na,x | y||,r\nb,y,r\n", &options).unwrap();
     assert_eq!(split.network, read("user,tag,url\na,x,r\na,y,r\nb,y,r\n").network);
-    assert!(parse("user,tags,url\na,|,r\n", &options).unwrap_err().to_string().contains("line 2"));
+    assert_eq!(
+        parse("user,tags,url\na,|,r\nb,y,r\n", &options).unwrap().network.cleaning().blank_ids,
+        1
+    );
+    assert!(
+        read("user,tags,url\na,x;y,r\n").reading.notes[0].to_string().contains("tag_separator=;")
+    );
     assert!(
         parse("from,to\na,b\n", &options).unwrap_err().to_string().contains("only to a folksonomy")
     );

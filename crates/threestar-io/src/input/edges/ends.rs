@@ -69,7 +69,7 @@ fn by_names(head: &Head, filled: Vec<usize>, count: usize, kind: Option<Kind>) -
     let unlikeliness = |column: usize| {
         let name = head.own_name(column);
         let is_numeric = head.is_numeric(column);
-        let has_dates = head.values(column).next().is_some() && head.values(column).all(is_date);
+        let has_dates = head.is_all(column, is_date);
         match names::other_meaning(name) {
             _ if head.is_row_id(column) => 5,
             _ if is_numeric && names::is_strength(name) => 4,
@@ -99,18 +99,10 @@ fn by_values(
     count: usize,
     kind: Option<Kind>,
 ) -> Result<Vec<usize>, Complaint> {
-    let &[first, second, third, ..] = filled else { return Ok(filled.into()) };
-    let usual = Ok(filled[..count].into());
-    let Some(later) = filled.get(1..=count).map(Vec::from) else { return usual };
-    let is_all = |column: usize, test: fn(&str) -> bool| {
-        head.values(column).next().is_some() && head.values(column).all(test)
+    let usual = filled[..count].to_vec();
+    let (&[first, second, third, ..], Some(later)) = (filled, filled.get(1..=count)) else {
+        return Ok(usual);
     };
-    if is_all(first, is_date) && !is_all(second, is_date) {
-        return Ok(later);
-    }
-    if head.height() < LEAST_EVIDENCE {
-        return usual;
-    }
     let has_one_type = kind.is_none_or(|kind| kind.schema().has_one_type());
     if has_one_type && is_relation(head, [first, second, third]) {
         return match head.distinct(second).len() {
@@ -118,7 +110,7 @@ fn by_values(
             _ => Err(message![
                 format!("column {} reads as the type of each edge: pass ", second + 1),
                 columns([first, third]),
-                ", or ",
+                " if it is one, ",
                 columns([first, second]),
                 " if it is an end, or ",
                 Setting::new("kind", "folksonomy"),
@@ -126,46 +118,83 @@ fn by_values(
             ]),
         };
     }
-    let last = filled[count];
-    if head.has_fractions(last) || head.distinct(last).len() == 1 {
-        return usual;
-    }
-    let is_path =
-        head.rows.windows(2).filter(|two| two[0].get(second) == two[1].get(first)).count()
-            > head.height() / 2;
-    let numbers = head.values(first).map(|cell| cell.parse().unwrap_or(f64::NAN));
-    let is_rising = numbers.is_sorted() && !is_path;
-    let are_its_times = is_rising
-        && are_times(head.values(first))
-        && !are_times(head.values(second))
-        && 10 * head.distinct(first).len() > head.height();
-    let what = match () {
-        _ if head.counts_rows(first) && !is_path => Some("row numbers"),
-        _ if are_its_times => Some("times"),
-        _ if head.has_fractions(first) && !head.has_fractions(second) => return Ok(later),
-        _ => None,
-    };
-    let are_same_nodes = || {
-        head.distinct(third).len() >= LEAST_EVIDENCE && head.overlap(second, third) >= SAME_NODES
-    };
-    let are_texts = !head.is_numeric(last) && (!has_one_type || !head.is_numeric(second));
-    match what {
-        Some(_) if count == 3 || are_texts || are_same_nodes() => Ok(later),
-        Some(what) => Err(message![
+    match lead(head, [first, second, filled[count]], has_one_type) {
+        Lead::End => Ok(usual),
+        Lead::NoEnd => Ok(later.into()),
+        Lead::Perhaps(what) => Err(message![
             format!("column {} reads as {what}: pass ", first + 1),
-            columns([second, third]),
-            ", or ",
-            columns([first, second]),
+            columns(later.iter().copied()),
+            " to pass over it, or ",
+            columns(usual),
             " if it is an end"
         ]),
-        None if has_one_type
-            && is_rising
-            && are_same_nodes()
-            && head.overlap(first, second) < SAME_NODES / 5.0 =>
-        {
-            Ok(later)
-        }
-        None => usual,
+    }
+}
+
+/// What the first column of a table with no header holds.
+enum Lead {
+    End,
+    NoEnd,
+    /// Either an end or this.
+    Perhaps(&'static str),
+}
+
+/// `spare` is the column that is an end if the `first` is none, and otherwise the weight.
+fn lead(head: &Head, [first, second, spare]: [usize; 3], has_one_type: bool) -> Lead {
+    if head.is_all(first, is_date) && !head.is_all(second, is_date) {
+        return Lead::NoEnd;
+    }
+    let rows = head.height();
+    let [firsts, seconds, spares] =
+        [first, second, spare].map(|column| head.distinct(column).len());
+    let steps = head.rows.windows(2).filter(|two| two[0].get(second) == two[1].get(first)).count();
+    if rows < LEAST_EVIDENCE
+        || !head.is_numeric(first)
+        || head.has_fractions(spare)
+        || seconds.min(spares) <= 1
+        || 2 * steps > rows
+    {
+        return Lead::End;
+    }
+    let numbers = |column| head.values(column).map(|cell| cell.parse().unwrap_or(f64::NAN));
+    let least = |column| numbers(column).fold(f64::INFINITY, f64::min);
+    let is_rising = numbers(first).is_sorted();
+    let counts_rows = head.counts_rows(first);
+    let has_times =
+        are_times(head.values(first)) && !are_times(head.values(second)) && 10 * firsts > rows;
+    let shared = head.overlap(second, spare);
+    let are_same_nodes = spares >= LEAST_EVIDENCE && shared >= SAME_NODES;
+    if !head.is_numeric(spare) {
+        let are_ends = if has_one_type {
+            !head.is_numeric(second) && shared > 0.0
+        } else {
+            counts_rows || has_times
+        };
+        return if are_ends {
+            Lead::NoEnd
+        } else if counts_rows {
+            Lead::Perhaps("row numbers")
+        } else {
+            Lead::End
+        };
+    }
+    // Whole weights are few, or mostly the least one.
+    let lightest = least(spare);
+    let are_ids = spares >= LEAST_EVIDENCE.max(seconds / 2)
+        && 5 * numbers(spare).filter(|&number| number == lightest).count() < rows;
+    let is_apart = has_one_type && is_rising && head.overlap(first, second) < SAME_NODES / 5.0;
+    let is_above = || numbers(second).chain(numbers(spare)).fold(0.0, f64::max) < least(first);
+    if (head.has_fractions(first) && !head.has_fractions(second))
+        || (are_same_nodes && (counts_rows || has_times || is_apart))
+        || (are_ids && (counts_rows || (has_times && is_rising)))
+    {
+        Lead::NoEnd
+    } else if counts_rows || (are_ids && firsts == rows && 10 * seconds < 9 * rows) {
+        Lead::Perhaps("row numbers")
+    } else if (has_times && (is_rising || are_ids)) || (are_ids && is_apart && is_above()) {
+        Lead::Perhaps("times")
+    } else {
+        Lead::End
     }
 }
 

@@ -3,7 +3,6 @@
 use threestar::{Setting, message};
 
 use crate::error::quote;
-use crate::input::Fitted;
 use crate::table::number::is_number;
 use crate::table::top::{MOST_TITLE_ROWS, are_counting, stands_out};
 use crate::table::{Column, Complaint, SampleRow, names};
@@ -22,9 +21,13 @@ pub(in crate::input) fn is_named(cells: &[String], options: &ReadOptions) -> boo
     let mut asked = asked_names(options).peekable();
     let has_asked =
         asked.peek().is_some() && asked.all(|name| names::position(cells, name).is_some());
-    let fitted = options.fitted.as_ref().map_or(&[][..], Fitted::names);
-    let has_fitted = !fitted.is_empty()
-        && fitted.iter().all(|name| !is_number(name) && names::position(cells, name).is_some());
+    let fitted = options
+        .fitted
+        .iter()
+        .flat_map(|fitted| fitted.names().iter().map(String::as_str).chain(fitted.weight_name()));
+    let has_fitted =
+        fitted.filter(|name| !is_number(name) && names::position(cells, name).is_some()).count()
+            > 1;
     options.header != Some(false) && (has_asked || has_fitted || names::is_known(cells))
 }
 
@@ -153,7 +156,7 @@ pub(super) fn doubt(row: &SampleRow) -> Complaint {
         Setting::new("header", "yes"),
         " or ",
         Setting::new("header", "no"),
-        ", or ",
+        " to say which, or ",
         Setting::new("skip", row.lines.end - 1),
         " if this is a title"
     ]

@@ -150,9 +150,7 @@ fn holds_records(head: &Head, column: usize) -> bool {
     let is_record = |cell: &str| {
         cell.starts_with(['{', '(', '[']) && cell.contains(':') && cell.ends_with(['}', ')', ']'])
     };
-    head.names.is_some()
-        && head.values(column).next().is_some()
-        && head.values(column).all(is_record)
+    head.names.is_some() && head.is_all(column, is_record)
 }
 
 fn unclear_kind(head: &Head, ends: &[usize]) -> Complaint {

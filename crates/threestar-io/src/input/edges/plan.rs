@@ -56,7 +56,8 @@ impl Plan {
         head.names.clone_from(&commented);
         let first_row = match first_row::given(&rows[0].cells, options) {
             Some(given) => given,
-            None => first_row::guessed(rows, &ends::choose(&head, options).map_err(refuse)?),
+            // Any doubt about the ends comes up again, once the header is known.
+            None => first_row::guessed(rows, &ends::choose(&head, options).unwrap_or(vec![0, 1])),
         };
         let first_row = match first_row {
             FirstRow::Doubtful if commented.is_some() => FirstRow::Edge,

@@ -72,12 +72,20 @@ impl Margins {
         let is_named = |row: &Vec<String>| !is_value(&row[0]);
         let names_in_first =
             !is_value(&first[0]) && below.iter().all(|row| first[1..].contains(&row[0]));
-        let row_names = lacks_corner || has_corner || names_in_first || below.iter().any(is_named);
+        let are_rows_numbered = height == Some(width - 1)
+            && width > LEAST_WIDTH
+            && are_distinct(rows.iter().map(|row| &row[0]));
+        let row_names = lacks_corner
+            || has_corner
+            || names_in_first
+            || are_rows_numbered
+            || below.iter().any(is_named);
         let top = &first[usize::from(row_names && !lacks_corner)..];
         let is_header = lacks_corner
             || has_corner
             || names_in_first
             || is_counting(top)
+            || (!row_names && height == Some(width + 1))
             || !top.iter().all(|cell| is_value(cell));
         let header = options.header.unwrap_or(is_header && are_distinct(top));
         let margins = Self { header, row_names };
@@ -128,14 +136,14 @@ impl Margins {
             || firsts.iter().any(|cell| cell.starts_with("0.") && *cell != "0.0");
         let is_even = body.iter().all(|row| row.len() == body[0].len());
         let is_labelled = header && row_names;
+        let is_sure = match is_labelled {
+            true => is_wide && has_corner && (has_no_ids || body.iter().all(is_named)),
+            false if is_wide => has_diagonal || is_symmetric || (is_square && has_no_ids),
+            false => has_diagonal && is_symmetric,
+        };
         if names_edges {
             Ok(None)
-        } else if is_labelled && has_corner && is_wide && (body.iter().all(is_named) || has_no_ids)
-        {
-            Ok(Some(margins))
-        } else if !is_labelled
-            && (has_diagonal && is_symmetric || is_wide && (has_diagonal || is_symmetric))
-        {
+        } else if is_sure {
             Ok(Some(margins))
         } else if is_wide
             && (has_no_ids || is_labelled || (is_even && (is_square || width >= SURELY_WIDE)))

@@ -34,8 +34,9 @@ pub(in crate::input) fn read(
     let skipped = usize::from(margins.row_names);
     let widest = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0).saturating_sub(skipped);
     let first = &rows[0];
+    let lacks_corner = rows[1..].iter().all(|row| row.cells.len() > first.cells.len());
     let mut column_ids = match margins.header {
-        true => first.cells[first.cells.len().saturating_sub(widest).min(skipped)..].to_vec(),
+        true => first.cells[if lacks_corner { 0 } else { skipped }..].to_vec(),
         false => Vec::new(),
     };
     let width = if margins.header { column_ids.len() } else { widest };

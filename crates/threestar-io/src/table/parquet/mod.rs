@@ -12,7 +12,7 @@ use threestar::Observer;
 
 pub(crate) use cells::Cells;
 
-use super::open::Copy;
+use super::open::Transcript;
 use super::{Head, names};
 use crate::error::catching_panics;
 use crate::source::Source;
@@ -34,6 +34,8 @@ pub(crate) struct ParquetFile {
     constants: Vec<String>,
     /// The number of the first row of each row group, from 1.
     pub first_rows: Vec<i64>,
+    /// The number of rows that it declares.
+    pub height: usize,
 }
 
 impl ParquetFile {
@@ -49,6 +51,7 @@ impl ParquetFile {
             index: Vec::new(),
             constants: Vec::new(),
             first_rows: Vec::new(),
+            height: 0,
         };
         let metadata = file.with_reader(|reader| Ok(reader.metadata().clone()))?;
         let columns = metadata.file_metadata().schema_descr().columns();
@@ -64,6 +67,7 @@ impl ParquetFile {
             file.first_rows.push(next);
             next = next.saturating_add(group.num_rows());
         }
+        file.height = next.max(1) as usize - 1;
         Ok(file)
     }
 
@@ -152,17 +156,17 @@ impl ParquetFile {
     }
 
     /// The whole table, with its index first.
-    pub(super) fn copy(&self, observer: &dyn Observer) -> Result<Copy> {
+    pub(super) fn transcript(&self, observer: &dyn Observer) -> Result<Transcript> {
         let order = self.names().filled();
-        let mut copy = Copy { has_points: true, ..Copy::default() };
+        let mut transcript = Transcript { has_points: true, ..Transcript::default() };
         let mut push =
-            |row: &[String]| copy.push_row(&Vec::from_iter(order.iter().map(|&at| &row[at])));
+            |row: &[String]| transcript.push_row(&Vec::from_iter(order.iter().map(|&at| &row[at])));
         push(&self.names);
         self.for_each_row(usize::MAX, |row| {
             push(&row);
             Ok(observer.proceed()?)
         })?;
-        Ok(copy)
+        Ok(transcript)
     }
 }
 
