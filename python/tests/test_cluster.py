@@ -159,7 +159,7 @@ def test_ctrl_c_frees_the_cluster(client, graph, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"target": [2, 3, 4, None]}, r"partition 1: row 1 \(index 3\), column 'target'"),
+        ({"weight": [*"111x"]}, r"partition 1: row 1 \(index 3\), column 'weight'"),
         ({"weight": [1, 1, -1, 1]}, "partition 1: row 0: the weight -1"),
     ],
 )
