@@ -6,6 +6,7 @@ use threestar::{Assignment, Directory, Ids, Model, Network, Observer, Predictor,
 use crate::Result;
 use crate::sheet::Content::{Fraction, Node, Number, Text, Whole};
 use crate::sheet::{Cell, Sheet, row};
+use crate::table::number::unpadded;
 
 /// A table with a question in each row.
 #[derive(Debug, Clone, PartialEq)]
@@ -40,7 +41,9 @@ impl Queries {
     fn find(&self, model: &Model, sides: &[usize]) -> Vec<[Option<usize>; 3]> {
         let directory = Directory::new(model);
         let find = |row: usize, end: usize| {
-            directory.by_id(*sides.get(end)?, self.columns[*self.ends.get(end)?].get(row))
+            let side = *sides.get(end)?;
+            let id = self.columns[*self.ends.get(end)?].get(row);
+            directory.by_id(side, id).or_else(|| directory.by_id(side, unpadded(id)?))
         };
         (0..self.rows())
             .into_par_iter()

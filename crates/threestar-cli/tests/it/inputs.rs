@@ -136,3 +136,13 @@ fn no_command_replaces_its_input_or_takes_a_url_for_a_folder() {
     assert!(desk.read("out/nodes.tsv") == edges && desk.list(".") == ["in.csv", "out"]);
     desk.json("show out");
 }
+
+#[test]
+fn a_models_whole_numbers_match_a_data_frames_reals() {
+    let desk = Desk::new();
+    desk.write("in.csv", "from,to\n1,2\n2,3\n");
+    desk.write("more.csv", "from,to\n1.0,3.0\n");
+    desk.json("fit in.csv -k 1 -o fit");
+    assert_eq!(desk.json("predict fit more.csv")["unknown"], 0);
+    assert_eq!(desk.json("update fit more.csv -o fit")["nodes"], 3);
+}

@@ -12,7 +12,7 @@ use crate::error::quote;
 use crate::folder::recover;
 use crate::result::MEMBERSHIPS_FILE;
 use crate::source::Source;
-use crate::table::number::{Numbers, is_blank};
+use crate::table::number::{Numbers, is_blank, unpadded};
 use crate::table::{Complaint, DecimalMark, Head, Table, is_comment};
 use crate::text::Text;
 use crate::{Error, ReadOptions, Result};
@@ -261,6 +261,15 @@ impl Listing {
             }
         }
         Ok(())
+    }
+
+    /// Reads ids such as `7.0` as `7`, if all are like that.
+    pub fn unpad(&mut self) {
+        let whole = |(own, id): &(usize, String)| Some((*own, unpadded(id)?.to_owned()));
+        let nodes: Option<Names<_>> = self.nodes.iter().map(whole).collect();
+        if let Some(nodes) = nodes {
+            self.nodes = nodes;
+        }
     }
 
     /// Gives rows that have no ids those of the `other` side's nodes, which must be whole numbers to have an order.

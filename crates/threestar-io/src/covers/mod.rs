@@ -108,6 +108,8 @@ pub fn compare(
         error => error,
     })?;
     let mut truth = truth?;
+    found.unpad();
+    truth.unpad();
     found.name_rows(&truth)?;
     truth.name_rows(&found)?;
     for (one, other) in [(&found, &truth), (&truth, &found)] {

@@ -23,6 +23,9 @@ pub struct Fitted {
     negative: Option<Negative>,
     tidying: Option<Tidying>,
     tag_separator: Option<String>,
+    /// For each end, whether the model's ids there start with a whole number.
+    #[serde(skip)]
+    pub(super) has_whole_ids: [bool; 3],
 }
 
 impl Fitted {
@@ -81,7 +84,11 @@ impl ReadOptions {
         }
         let mut options =
             Self { kind: Some(model.kind), fitted: Fitted::of(record), ..self.clone() };
-        if let Some(fitted) = &options.fitted {
+        if let Some(fitted) = &mut options.fitted {
+            for (end, &side) in model.schema().ends.iter().enumerate() {
+                fitted.has_whole_ids[end] =
+                    model.ids[side].iter().next().is_some_and(|id| id.parse::<u64>().is_ok());
+            }
             options.tidying.exact_tags |= fitted.tidying.is_some_and(|tidying| tidying.exact_tags);
             options.tag_separator = options.tag_separator.or(fitted.tag_separator.clone());
             options.negative = options.negative.or(fitted.negative);

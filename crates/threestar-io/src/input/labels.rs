@@ -9,7 +9,7 @@ use threestar::{Ids, Network, Observer, Setting, fold_tag, message};
 use super::{EdgeList, Format, IN_MEMORY, ReadOptions};
 use crate::error::quote;
 use crate::source::Source;
-use crate::table::number::is_number;
+use crate::table::number::{is_number, unpadded};
 use crate::table::{Container, Delimiter, Head, SampleRow, Table, names};
 use crate::text::Text;
 use crate::{Error, Result};
@@ -77,7 +77,7 @@ impl<'a> Nodes<'a> {
     }
 
     fn has(&self, id: &str) -> bool {
-        self.ids.position(id).is_some()
+        [Some(id), unpadded(id)].into_iter().flatten().any(|id| self.ids.position(id).is_some())
             || self.folded.as_ref().is_some_and(|all| all.contains(&fold_tag(id)))
     }
 
@@ -125,7 +125,8 @@ impl<'a> Nodes<'a> {
             }
         }
         let name = |id: &str| {
-            names.get(id).or_else(|| names.get(&self.folded.as_ref().map(|_| fold_tag(id))?))
+            let other = if self.folded.is_some() { fold_tag } else { |id: &str| format!("{id}.0") };
+            names.get(id).or_else(|| names.get(&other(id)))
         };
         let labels: Ids = self.ids.iter().map(|id| name(id).map_or("", String::as_str)).collect();
         if labels.iter().all(str::is_empty) {
@@ -181,6 +182,7 @@ fn read(
         nodes.is_header(cells) || (is_text && cells.len() > 1 && nodes.has(&cells[0]))
     };
     let table = Table::open(source, &options, &is_sign, observer)?;
+    table.first_row()?;
     let is_single = |row: &&SampleRow| row.cells.len() == 1;
     let has_ids = table
         .sample

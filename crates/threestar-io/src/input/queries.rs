@@ -45,7 +45,7 @@ pub fn read_pairs(
         };
         (0..plan.width).map(name).collect()
     };
-    rows(table, names, layout.ends.clone(), plan.padded_end.map(|end| layout.ends[end]))
+    rows(table, names, layout.ends.clone())
 }
 
 /// The columns, among these `names`, of a post's user and resource, or else of a node. They may have
@@ -77,22 +77,15 @@ pub fn read_queries(
     let cause = "the queries need a header with the column node, or with user and resource";
     let ends =
         query_columns(head.header(), options).ok_or_else(|| table.text.error(line, cause))?;
-    rows(table, head.header().into(), ends, None)
+    rows(table, head.header().into(), ends)
 }
 
-/// The column that is `padded` has `7.0` for `7`.
-fn rows(
-    mut table: Table,
-    names: Vec<String>,
-    ends: Vec<usize>,
-    padded: Option<usize>,
-) -> Result<Queries> {
+fn rows(mut table: Table, names: Vec<String>, ends: Vec<usize>) -> Result<Queries> {
     let mut columns = vec![Ids::default(); names.len()];
     table.for_each_row(|row| {
         if ends.iter().all(|&end| end < row.width) && row.cells.len() <= names.len() {
             for (at, column) in columns.iter_mut().enumerate() {
-                let cell = row.cells.get(at).copied().unwrap_or_default();
-                column.push(cell.strip_suffix(".0").filter(|_| padded == Some(at)).unwrap_or(cell));
+                column.push(row.cells.get(at).copied().unwrap_or_default());
             }
         } else if !row.is_comment() {
             let fault = if row.cells.len() > names.len() { "many" } else { "few" };

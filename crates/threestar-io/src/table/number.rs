@@ -147,6 +147,16 @@ pub(crate) fn are_times<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
     cells.all(|cell| cell.parse().is_ok_and(is_time) || is_date(cell))
 }
 
+/// Whether the cells are numbers, but for a few that are then best refused by their place.
+pub(crate) fn are_mostly_numbers<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> bool {
+    5 * cells.clone().filter(|cell| !is_number(cell)).count() < cells.count()
+}
+
+/// `7` for `7.0`, as a data frame writes whole numbers in a column that has a blank.
+pub(crate) fn unpadded(id: &str) -> Option<&str> {
+    id.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok())
+}
+
 /// Whether a cell is like `2024-01-05`, `5/1/24` or `10:30`.
 pub(crate) fn is_date(cell: &str) -> bool {
     cell.starts_with(|first: char| first.is_ascii_digit())

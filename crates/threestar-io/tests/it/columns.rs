@@ -59,6 +59,8 @@ fn the_one_other_column_of_numbers_is_the_weight() {
     for name in ["timestamp", "created_at", "year", "id", "edgeId", "type", "layer"] {
         assert_eq!(weight_of(name, one), (None, false), "{name}");
     }
+    let dirty = ring_as(|row, a, b| format!("{a},{b},{}", if row == 3 { "#DIV/0!" } else { "2" }));
+    assert!(refusal(format!("from,to,overlap\n{dirty}")).starts_with("in.txt, line 5: the weight"));
     assert_eq!(weight_of("distance_km", one), (None, true));
     assert_eq!(weight_of("verified", |row| (row % 2).to_string()), (None, true));
     assert_eq!(weight_of("seen", |row| (1_600_000_000 + row).to_string()), (None, true));

@@ -80,6 +80,7 @@ fn the_forms_of_one_truth_all_match_it() {
         format!("Known groups,\nExported,2024\n\nNode ID,Cluster\n{plain}Total,12\n"),
         format!("who,club\n{plain}"),
         table(|node, own| format!("{own} {node}")),
+        table(|node, own| format!("{node}.0,{own}")),
         format!("community;share;id\n{}", table(|node, own| format!("{own};1,0;{node}"))),
         format!(
             "\"\",\"name\",\"membership\"\n{}",

@@ -25,6 +25,7 @@ fn each_name_lands_on_its_node() {
     let forms = [
         rows(|_, node| format!("{node},Node {node}")),
         rows(|_, node| format!("{node} Node {node}")),
+        rows(|_, node| format!("{node}.0,Node {node}")),
         rows(|_, node| format!("{node} \"Node {node}\" 7")),
         rows(|_, node| format!("Node {node}\t{node}")),
         rows(|at, node| format!("{at},{node},Node {node}")),

@@ -61,6 +61,11 @@ fn the_forms_of_one_matrix_give_one_network() {
     for form in forms {
         assert_eq!(shown(&read(&form)), plain_ring(), "{}", &form[..200]);
     }
+    let dirty = format!(
+        ",{names}\n{}",
+        rows(|node| format!("{node},"), |a, b, _| if a * b == 9 { "?" } else { "1" })
+    );
+    assert!(refusal(dirty).starts_with("in.txt, line 3: the matrix has \"?\" in column 11"));
     let unnamed = read(&rows(|_| String::new(), plain));
     assert!(shown(&unnamed).starts_with("Graph 1-2 ") && unnamed.network.edge_count() == 116);
 }

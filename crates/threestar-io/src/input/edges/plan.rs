@@ -9,7 +9,7 @@ use super::first_row::{self, FirstRow};
 use super::layout::Layout;
 use super::removals::Removals;
 use crate::error::quote;
-use crate::table::number::{Numbers, is_number, missing_weight};
+use crate::table::number::{Numbers, is_number, missing_weight, unpadded};
 use crate::table::top::{head_of, name_row_numbers};
 use crate::table::{Complaint, Head, Row, Table, names};
 use crate::{Delimiter, Error, ReadOptions, Result};
@@ -27,8 +27,8 @@ pub(in crate::input) struct Plan {
     pub(super) removals: Option<Arc<Removals>>,
     /// Whether the first ids are numbers, so that a header which strayed among them can be told.
     is_numbered: bool,
-    /// The end whose whole numbers a data frame wrote as `7.0`, while it wrote `7` at the other.
-    pub padded_end: Option<usize>,
+    /// For each end, whether a data frame wrote its whole numbers as `7.0`.
+    is_padded: [bool; 3],
     pub first_row: FirstRow,
     pub titles: usize,
 }
@@ -69,10 +69,14 @@ impl Plan {
             head.rows.remove(0);
         }
         let mut layout = Layout::new(&head, options).map_err(refuse)?;
-        let padded_end = padded_end(&layout, &head);
-        layout.notes.extend(padded_end.map(|end| {
-            format!("Ids such as 7.0 in {} are read as 7.", head.name(layout.ends[end])).into()
-        }));
+        let is_padded = padded_ends(&layout, &head, options);
+        let padded = is_padded
+            .iter()
+            .position(|&is_padded| is_padded)
+            .map(|end| head.name(layout.ends[end]));
+        layout
+            .notes
+            .extend(padded.map(|name| format!("Ids such as 7.0 in {name} are read as 7.").into()));
         let weights = layout.weight.into_iter().flat_map(|column| head.values(column));
         Ok(Self {
             delimiter: table.delimiter,
@@ -82,7 +86,7 @@ impl Plan {
             removals: None,
             is_numbered: options.header != Some(false) && layout.is_numbered[0],
             layout,
-            padded_end,
+            is_padded,
             first_row,
             titles,
         })
@@ -113,7 +117,7 @@ impl Plan {
             }
             .map_err(refuse)?;
             plan.width = head.width;
-            plan.padded_end = padded_end(&plan.layout, &head);
+            plan.is_padded = padded_ends(&plan.layout, &head, options);
         }
         plan.first_row = match first_row::guessed(rows, &self.layout.ends) {
             _ if has_header => FirstRow::Header,
@@ -219,8 +223,8 @@ impl Plan {
                 return Err(cause.into());
             }
         }
-        if let Some(end) = self.padded_end {
-            ids[end] = ids[end].strip_suffix(".0").unwrap_or(ids[end]);
+        for (id, _) in ids.iter_mut().zip(self.is_padded).filter(|end| end.1) {
+            *id = unpadded(id).unwrap_or(id);
         }
         if let Some(removals) = self.removals.as_ref().filter(|_| cells.get(2) == Some(&"-1")) {
             removals.push(ids[0], ids[1]);
@@ -255,14 +259,16 @@ impl Plan {
     }
 }
 
-/// The end at which all ids are like `7.0`, if at the other end of the same type all are like `7`.
-fn padded_end(layout: &Layout, head: &Head) -> Option<usize> {
-    let all_end_in = |end: usize, ending: &str| {
-        head.values(layout.ends[end])
-            .all(|id| id.strip_suffix(ending).is_some_and(|whole| whole.parse::<u64>().is_ok()))
+/// The ends at which all ids are like `7.0`, where a model's, or all at the other end of the same type, are like `7`.
+fn padded_ends(layout: &Layout, head: &Head, options: &ReadOptions) -> [bool; 3] {
+    let is_all = |end: usize, test: fn(&str) -> bool| {
+        layout.ends.get(end).is_some_and(|&column| head.is_all(column, test))
     };
-    let can_tell = layout.kind.schema().has_one_type() && head.height() >= 3;
-    (0..2).find(|&end| {
-        can_tell && layout.is_numbered[end] && all_end_in(end, ".0") && all_end_in(1 - end, "")
+    let can_compare = layout.kind.schema().has_one_type() && head.height() >= 3;
+    [0, 1, 2].map(|end| {
+        let is_whole_in_fit =
+            options.fitted.as_ref().is_some_and(|fitted| fitted.has_whole_ids[end]);
+        is_all(end, |id| unpadded(id).is_some())
+            && (is_whole_in_fit || (can_compare && is_all(1 - end, |id| id.parse::<u64>().is_ok())))
     })
 }

@@ -3,7 +3,7 @@
 use threestar::{Message, Setting, message};
 
 use crate::table::names::{self, Meaning};
-use crate::table::number::are_times;
+use crate::table::number::{are_mostly_numbers, are_times};
 use crate::table::{Complaint, Head};
 use crate::{ReadOptions, WeightColumn};
 
@@ -81,7 +81,9 @@ fn by_values(head: &Head, others: &[usize], notes: &mut Vec<Message>) -> Option<
     let mut doubts = Vec::new();
     for &column in others {
         let name = head.own_name(column);
-        if !head.is_numeric(column) || 2 * head.values(column).count() <= head.height() {
+        if !are_mostly_numbers(head.values(column))
+            || 2 * head.values(column).count() <= head.height()
+        {
             continue;
         }
         let is_flag = || head.distinct(column) == ["0", "1"].into_iter().collect();

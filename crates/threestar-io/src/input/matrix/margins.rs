@@ -6,7 +6,7 @@ use threestar::{Kind, Message, Setting, message};
 use super::is_same_name;
 use crate::input::edges::ends;
 use crate::table::names;
-use crate::table::number::{is_blank, is_number};
+use crate::table::number::{are_mostly_numbers, is_blank, is_number};
 use crate::{Format, ReadOptions};
 
 /// A table of edges is seldom so wide, with only numbers.
@@ -53,8 +53,17 @@ impl Margins {
                 && options.columns.is_none()
                 && options.kind != Some(Kind::Folksonomy);
         let [first, below @ ..] = rows else { return Ok(None) };
-        let has_numbers = || below.iter().all(|row| row.iter().skip(1).all(|cell| is_value(cell)));
-        let can_be = || !below.is_empty() && rows.iter().any(|row| row.len() > 2) && has_numbers();
+        let has_corner = first.first().is_some_and(|corner| names::is_unnamed(corner));
+        let cells = below.iter().flat_map(|row| row.iter().skip(1)).map(String::as_str);
+        let mut values = cells.filter(|cell| !is_empty(cell));
+        // One bad cell must not turn a matrix into a table of edges.
+        let is_dirty_matrix =
+            (first.len() >= SURELY_WIDE || has_corner) && are_mostly_numbers(values.clone());
+        let mut can_be = || {
+            !below.is_empty()
+                && rows.iter().any(|row| row.len() > 2)
+                && (is_dirty_matrix || values.all(is_number))
+        };
         if rows.iter().any(Vec::is_empty) || !(is_told || (is_open && can_be())) {
             return Ok(None);
         }
@@ -68,7 +77,6 @@ impl Margins {
         let lacks_corner = first.len() + 1 == width
             && are_distinct(first)
             && below.iter().all(|row| row.len() == width);
-        let has_corner = names::is_unnamed(&first[0]);
         let is_named = |row: &Vec<String>| !is_value(&row[0]);
         let names_in_first =
             !is_value(&first[0]) && below.iter().all(|row| first[1..].contains(&row[0]));
@@ -109,7 +117,7 @@ impl Margins {
             && row_names
             && body.len() > 1
             && fits_square
-            && body.iter().enumerate().all(has_own_column)
+            && 10 * body.iter().enumerate().filter(|&row| !has_own_column(row)).count() < body.len()
         {
             return Ok(Some(margins));
         }

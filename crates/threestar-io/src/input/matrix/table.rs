@@ -4,7 +4,9 @@ use threestar::IdColumn;
 
 use super::margins::is_empty;
 use super::{Margins, Matrix};
+use crate::error::quote;
 use crate::input::{EdgeList, ReadOptions, Reading};
+use crate::table::number::is_number;
 use crate::table::top::MOST_TITLE_ROWS;
 use crate::table::{Table, names};
 use crate::{Error, Result};
@@ -76,7 +78,18 @@ pub(in crate::input) fn read(
         for (column, &cell) in cells.iter().enumerate().take(total.unwrap_or(width)) {
             if !is_empty(cell) {
                 has_filled_side[usize::from(column > own)] |= column != own;
-                let value = if cell == "0" { 0.0 } else { numbers.parse(cell)? };
+                let value = match cell {
+                    "0" => 0.0,
+                    _ if is_number(cell) => numbers.parse(cell)?,
+                    _ => {
+                        return Err(format!(
+                            "the matrix has {} in column {}, which is not a finite number",
+                            quote(cell),
+                            column + skipped + 1
+                        )
+                        .into());
+                    }
+                };
                 if value != 0.0 {
                     columns.push(column as i64);
                     values.push(value);
