@@ -14,6 +14,7 @@ use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord};
+use memchr::{memchr, memchr2_iter};
 
 pub use delimiter::Delimiter;
 pub use head::{Column, Head};
@@ -76,11 +77,37 @@ pub(crate) fn is_comment(line: &str) -> bool {
 fn trim(cell: &str) -> &str {
     match cell.as_bytes() {
         [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => cell,
+        [only] if only.is_ascii_graphic() => cell,
         _ => cell.trim_start_matches('\u{feff}').trim(),
     }
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    #[inline]
+    fn push(&mut self, cell: &'a str, keep_empty: bool) {
+        let cell = trim(cell);
+        if (keep_empty || !cell.is_empty()) && self.cells.len() <= MOST_COLUMNS {
+            self.cells.push(cell);
+        }
+    }
+
+    /// Ends it at the byte `end`, has `visit` see it unless it is blank, and makes it ready for the next.
+    #[inline]
+    fn finish<B>(
+        &mut self,
+        end: usize,
+        visit: &mut impl FnMut(&Row) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        self.bytes = self.bytes.end..end;
+        self.width = self.cells.len();
+        while self.width <= MOST_COLUMNS && self.cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        if !self.cells.is_empty() {
+            visit(self)?;
+        }
+        self.cells.clear();
+        ControlFlow::Continue(())
+    }
+
     pub fn is_comment(&self) -> bool {
         is_comment(self.block.text[self.bytes.clone()].trim_ascii_start())
     }
@@ -263,32 +290,41 @@ fn scan<B>(
     delimiter: Delimiter,
     mut visit: impl FnMut(&Row) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
+    let text = block.text.as_str();
+    let keep_empty = delimiter != Delimiter::Whitespace;
+    let mut row = Row { cells: Vec::new(), width: 0, block, bytes: 0..0 };
+    // With no quotes there is nothing to parse, and splitting is quicker.
+    if delimiter == Delimiter::Colons || memchr(b'"', text.as_bytes()).is_none() {
+        let mut start = 0;
+        for end in memchr2_iter(delimiter.byte(), b'\n', text.as_bytes()).chain([text.len()]) {
+            row.push(&text[start..end], keep_empty);
+            start = text.len().min(end + 1);
+            if text.as_bytes().get(end).is_none_or(|&byte| byte == b'\n') {
+                row.finish(start, &mut visit)?;
+            }
+        }
+        return ControlFlow::Continue(());
+    }
     let mut reader = ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
-        .quoting(delimiter != Delimiter::Colons)
         .delimiter(delimiter.byte())
-        .buffer_capacity(block.text.len().clamp(4, 1 << 16))
-        .from_reader(block.text.as_bytes());
+        .buffer_capacity(text.len().clamp(4, 1 << 16))
+        .from_reader(text.as_bytes());
     let mut record = StringRecord::new();
-    let mut spare = Vec::new();
-    let mut start = 0;
-    let keep_empty = delimiter != Delimiter::Whitespace;
     while reader.read_record(&mut record).expect("text in memory, split at ASCII, stays text") {
-        let end = reader.position().byte() as usize;
-        let mut row = Row { cells: spare, width: 0, block, bytes: start..end };
-        let cells = record.iter().map(trim).filter(|cell| keep_empty || !cell.is_empty());
-        row.cells.extend(cells.take(MOST_COLUMNS + 1));
-        row.width = row.cells.len();
-        while row.cells.len() <= MOST_COLUMNS && row.cells.pop_if(|cell| cell.is_empty()).is_some()
-        {
+        let mut own = row;
+        for cell in &record {
+            own.push(cell, keep_empty);
         }
-        if !row.cells.is_empty() {
-            visit(&row)?;
-        }
+        own.finish(reader.position().byte() as usize, &mut visit)?;
         // Collecting an emptied vector keeps its allocation, and frees it from this record's lifetime.
-        row.cells.clear();
-        (spare, start) = (row.cells.into_iter().map(|_| "").collect(), end);
+        row = Row {
+            cells: own.cells.into_iter().map(|_| "").collect(),
+            width: 0,
+            block,
+            bytes: own.bytes,
+        };
     }
     ControlFlow::Continue(())
 }
