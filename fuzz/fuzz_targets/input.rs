@@ -5,16 +5,16 @@
 use std::path::Path;
 
 use libfuzzer_sys::fuzz_target;
-use threestar::Kind;
-use threestar_io::{ReadOptions, WeightColumn, parse_edges};
+use threestar::{Kind, Negative};
+use threestar_io::{Format, ReadOptions, WeightColumn, parse_edges};
 
 fuzz_target!(|bytes: &[u8]| {
-    // The Parquet library's panics are caught in use, but the fuzzer stops at any.
-    if bytes.starts_with(b"PAR1") {
+    // The panics of the Parquet and workbook libraries are caught in use, but the fuzzer stops at any.
+    if bytes.starts_with(b"PAR1") || bytes.starts_with(b"PK") {
         return;
     }
     // The length picks the name and the options, so that real files can be the seeds.
-    let name = ["in", "in", "in.graph", "in.tns", "in"][bytes.len() % 5];
+    let name = ["in", "in", "in.graph", "in.tns", "in", "in.sif", "in"][bytes.len() % 7];
     let options = match bytes.len() % 11 {
         0 => ReadOptions { kind: Some(Kind::Bipartite), ..ReadOptions::default() },
         1 => ReadOptions {
@@ -37,6 +37,12 @@ fuzz_target!(|bytes: &[u8]| {
             columns: Some(vec!["3".into(), "1".into()]),
             ..ReadOptions::default()
         },
+        5 => ReadOptions {
+            format: Some(Format::Matrix),
+            negative: Some(Negative::Abs),
+            ..ReadOptions::default()
+        },
+        6 => ReadOptions { format: Some(Format::AdjList), ..ReadOptions::default() },
         _ => ReadOptions::default(),
     };
     match parse_edges(Path::new(name), bytes, &options, &()) {

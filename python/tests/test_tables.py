@@ -145,6 +145,7 @@ def test_a_model_finds_its_columns_by_name():
     assert set(model.update(turned).ids("left")) == {*model.ids("left"), "new"}
     assert model.predict(turned[1:]) == model.predict([("u01", "i01")])
     assert model.suggest(queries=turned[1:], top=1)["node"].tolist() == ["u01"]
+    assert model.suggest(queries=turned[1:], top=1, type="right")["node"].tolist() == ["i01"]
 
 
 def test_a_result_does_not_replace_its_input():

@@ -77,9 +77,8 @@ def _from_pairs(pairs: list[tuple[Any, Any]]) -> Head:
         for key, value in pairs
         for one in (value if _is_collection(value) else [value])
     ]
-    # There are more nodes than communities.
-    is_turned = len({row[1] for row in rows}) > len(pairs)
-    return Head(["community", "node"] if is_turned else ["node", "community"], 2, rows)
+    has_lists = any(_is_collection(value) for _, value in pairs)
+    return Head(["key", "value"] if has_lists else ["node", "community"], 2, rows)
 
 
 def _from_items(items: list[Any]) -> _native._Cover:

@@ -43,15 +43,14 @@ def _numbered(shape: tuple[int, ...]) -> list[IdColumn]:
     return [IdColumn(np.arange(size)) for size in shape]
 
 
-def array_matrix(data: Any, kind: str | None, format: str | None) -> Matrix | None:
+def array_matrix(data: Any, format: str | None) -> Matrix | None:
     """A sparse matrix, or an array that cannot be a list of edges."""
     sparse = sys.modules.get("scipy.sparse")
     if sparse is not None and sparse.issparse(data):
         return _from_sparse(data)
     if isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "biuf":
         height, width = data.shape
-        is_likely = height == width or (kind == "bipartite" and height > _WIDEST_ROWS)
-        if format == "matrix" or (width > _WIDEST_ROWS and is_likely):
+        if format == "matrix" or height == width > _WIDEST_ROWS:
             return _from_dense(np.asarray(data), _numbered(data.shape))
     return None
 

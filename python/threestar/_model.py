@@ -106,7 +106,7 @@ class Model(Memberships):
                 post = {"user": user, "resource": resource}.items()
                 ends = [IdColumn.of([self._id_of(one, name, allow_new)]) for name, one in post]
             case [False, False, False, True]:
-                ends = queries_of(self._native, queries)
+                ends = queries_of(self._native, queries, side)
             case _:
                 raise OptionError("pass a node, or a user and a resource, or queries")
         with self._job() as work:

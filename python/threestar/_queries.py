@@ -28,7 +28,7 @@ def pairs_of(
     return [frame.ids(place) for place in request.plan(frame.head())[0]]
 
 
-def queries_of(model: _native.Model, queries: Any) -> list[IdColumn]:
+def queries_of(model: _native.Model, queries: Any, side: int) -> list[IdColumn]:
     """A list of nodes, or a table with the column node, or with user and resource."""
     if is_path(queries):
         raise InputError("queries is a list of nodes or a table: for one node, pass node")
@@ -38,6 +38,6 @@ def queries_of(model: _native.Model, queries: Any) -> list[IdColumn]:
         or is_from(queries, "polars", "LazyFrame")
     )
     frame = frame_of(queries if is_table else {"node": queries})
-    if places := _native.Request({}, None, model).query_columns(frame.header or []):
+    if places := _native.Request({}, None, model).query_columns(frame.header or [], side):
         return [frame.ids(place) for place in places]
     raise InputError("a table of queries needs the column node, or the columns user and resource")

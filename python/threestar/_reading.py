@@ -46,12 +46,11 @@ def read(
     elif graph := graph_of(data, kind, options.get("weight")):
         if options.get("columns") or kind == "folksonomy":
             raise OptionError("columns and folksonomies need a table, and this is a graph")
-        options.update(kind=graph.kind, weight="weight" if graph.weights is not None else False)
-        frame = graph.frame()
-        options.update(columns=[1, 2])
+        frame, weight = graph.frame(), graph.weights is not None and "weight"
+        options.update(kind=graph.kind, columns=[1, 2], weight=weight)
         found = _read_frame(job, frame, frame.head([]), options, model, graph.nodes)
         labels = labels if len(labels) else graph.labels
-    elif matrix := array_matrix(data, kind, options.get("format")):
+    elif matrix := array_matrix(data, options.get("format")):
         found = _read_matrix(job, matrix, options, model)
     else:
         found = _read_table(job, data, options, model)
@@ -85,11 +84,9 @@ def _read_table(
         request = _native.Request(encoded(with_positions(frame, options)), None, model)
         if matrix := frame_matrix(frame, sample, request):
             return _read_matrix(job, matrix, options, model)
-    if frame.names is None and len(frame.columns) > 2 and not any(row[2] for row in sample):
-        # NetworkX lists None for each weight of a graph that has none.
-        frame.columns = (
-            frame.columns[:2] if all(map(is_missing, frame.columns[2])) else frame.columns
-        )
+    # NetworkX lists None for each weight of a graph that has none.
+    if frame.names is None and len(frame.columns) == 3 and all(map(is_missing, frame.columns[2])):
+        frame.columns.pop()
     if frame.names is None and not (model or any(map(options.get, ("kind", "columns", "weight")))):
         options["kind"] = _kind_of_rows(frame, sample, isinstance(data, np.ndarray))
     return _read_frame(job, frame, frame.head(sample), options, model, [])

@@ -32,12 +32,20 @@ pub(crate) fn staged_in(folder: &Path) -> impl Iterator<Item = std::path::PathBu
 /// Removes what killed runs left staged in `folder`, unless it is needed to undo their work.
 pub(crate) fn remove_abandoned(folder: &Path) {
     for path in staged_in(folder) {
-        if File::open(&path).is_ok_and(|lock| lock.try_lock().is_ok())
+        if let Ok(lock) = File::open(&path)
+            && lock.try_lock().is_ok()
             && !journal::is_unfinished(&path)
         {
             fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).ok();
         }
     }
+}
+
+/// If another run clears the file away before it is locked, the error makes the caller try another name.
+fn create_locked(path: &Path) -> io::Result<File> {
+    let file = File::create_new(path)?;
+    file.lock().ok();
+    if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
 }
 
 /// Has `write` fill a new file, which then takes the place of the one at `path`. That may not be part of a result.
@@ -63,11 +71,9 @@ pub fn replace_file(
             return fill(&File::create(path)?);
         }
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let create = |path: &Path| File::create_new(path);
         let folder = target.parent().unwrap_or(&target);
         remove_abandoned(folder);
-        let new = tempfile::Builder::new().prefix(STAGING_PREFIX).make_in(folder, create)?;
-        new.as_file().try_lock().ok();
+        let new = tempfile::Builder::new().prefix(STAGING_PREFIX).make_in(folder, create_locked)?;
         old.iter().try_for_each(|old| new.as_file().set_permissions(old.permissions()))?;
         fill(new.as_file())?;
         if old.is_some() {

@@ -111,8 +111,8 @@ impl Request {
         Ok((frame.columns().0.into(), frame.columns().1, frame.kind().types().len()))
     }
 
-    fn query_columns(&self, names: Vec<String>) -> Option<Vec<usize>> {
-        io::query_columns(&names, &self.reading)
+    fn query_columns(&self, names: Vec<String>, side: usize) -> Option<Vec<usize>> {
+        io::query_columns(&names, side, &self.reading)
     }
 
     /// If the table of so many rows that starts with `rows` is a matrix, whether its first column has names.

@@ -74,7 +74,7 @@ pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
             (Some(file), ..) => {
                 let options = ReadOptions::from(arguments.reading)
                     .following(model, &read_record(&arguments.result))?;
-                read_queries(file, &options, &console.progress)?
+                read_queries(file, side, &options, &console.progress)?
             }
             (_, _, Some((user, resource))) => {
                 let id = |node_type: &str, name| match find_node(

@@ -28,6 +28,8 @@ pub(super) struct Listing {
     pub entries: Vec<Entry>,
     /// Whether its nodes have no ids but their rows' numbers, from 0.
     is_by_order: bool,
+    /// Whether what it has for communities may be the nodes.
+    may_be_turned: bool,
     has_weights: bool,
     has_members: bool,
 }
@@ -248,6 +250,7 @@ impl Listing {
             Shape::Rows(columns) => {
                 self.has_weights = columns.weight.is_some();
                 self.has_members = columns.member.is_some();
+                self.may_be_turned = columns.may_be_turned;
                 let community = cell(columns.community);
                 if is_blank(community) || (community == "-1" && plan.has_noise) {
                     self.add(own_type, id, "", 0.0, false);
@@ -261,6 +264,25 @@ impl Listing {
             }
         }
         Ok(())
+    }
+
+    /// Where nothing said which column has the nodes, takes the one with more of the `other` side's, or else with more values.
+    pub fn orient(&mut self, other: &Self) {
+        if !self.may_be_turned {
+            return;
+        }
+        let known: Names<&str> = other.nodes.iter().map(|node| node.1.as_str()).collect();
+        let as_nodes = self.nodes.iter().filter(|node| known.contains(node.1.as_str())).count();
+        let as_communities =
+            self.communities.iter().filter(|name| known.contains(name.as_str())).count();
+        if (as_communities, self.communities.len()) > (as_nodes, self.nodes.len()) {
+            let nodes = self.communities.drain(..).map(|id| (0, id)).collect();
+            self.communities =
+                std::mem::replace(&mut self.nodes, nodes).into_iter().map(|node| node.1).collect();
+            for entry in &mut self.entries {
+                std::mem::swap(&mut entry.node, &mut entry.community);
+            }
+        }
     }
 
     /// Reads ids such as `7.0` as `7`, if all are like that.

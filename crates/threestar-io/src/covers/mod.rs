@@ -110,6 +110,8 @@ pub fn compare(
     let mut truth = truth?;
     found.unpad();
     truth.unpad();
+    truth.orient(&found);
+    found.orient(&truth);
     found.name_rows(&truth)?;
     truth.name_rows(&found)?;
     for (one, other) in [(&found, &truth), (&truth, &found)] {

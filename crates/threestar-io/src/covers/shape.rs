@@ -27,6 +27,8 @@ pub(super) struct Columns {
     pub node_type: Option<usize>,
     pub weight: Option<usize>,
     pub member: Option<usize>,
+    /// Whether nothing says which of the two is the node.
+    pub may_be_turned: bool,
 }
 
 pub(super) fn is_header(cells: &[String]) -> bool {
@@ -92,7 +94,21 @@ impl Shape {
         let others = Vec::from_iter(
             filled.iter().copied().filter(|&column| ![node, node_type].contains(&Some(column))),
         );
-        if others.len() > 1 && others.iter().all(holds_shares) {
+        // `community,gender` may hold only 0 and 1 too.
+        let are_named_alike = community.is_none()
+            || others
+                .iter()
+                .all(|&column| names::community_column(&header[column..=column]).is_some());
+        let is_placed = |row: &&Vec<String>| {
+            others
+                .iter()
+                .filter_map(|&column| row.get(column))
+                .any(|cell| cell.contains(|digit| ('1'..='9').contains(&digit)))
+        };
+        let are_most_placed =
+            10 * head.rows.iter().filter(is_placed).count() >= 9 * head.rows.len();
+        if others.len() > 1 && others.iter().all(holds_shares) && are_named_alike && are_most_placed
+        {
             return Ok(Self::Shares { node, node_type, communities: others });
         }
         let rows = |node, community| Ok(Self::Rows(Columns::around(head, node, community)));
@@ -103,7 +119,7 @@ impl Shape {
             (&[one, other], None, Some(community)) if [one, other].contains(&community) => {
                 rows(Some(one + other - community), community)
             }
-            (&[one, other], ..) => Ok(Self::Rows(Columns::by_count(head, one, other))),
+            (&[one, other], ..) => Ok(Self::Rows(Columns::unnamed(one, other))),
             (_, None, Some(community)) if node.is_some_and(|node| node != community) => {
                 rows(node, community)
             }
@@ -128,7 +144,7 @@ impl Shape {
                 return Ok(Self::Rows(Columns { community: only, ..Columns::default() }));
             }
             [one, other] if is_even && (repeats(one) || repeats(other)) => {
-                return Ok(Self::Rows(Columns::by_count(head, one, other)));
+                return Ok(Self::Rows(Columns::unnamed(one, other)));
             }
             [node, community, weight]
                 if is_even
@@ -193,13 +209,11 @@ impl Columns {
             node_type: type_column(head).filter(|&column| column != community),
             weight: named("weight").or_else(|| named("share")),
             member: named("member"),
+            may_be_turned: false,
         }
     }
 
-    /// There are more nodes than communities.
-    fn by_count(head: &Head, one: usize, other: usize) -> Self {
-        let is_turned = head.distinct(one).len() < head.distinct(other).len();
-        let (node, community) = if is_turned { (other, one) } else { (one, other) };
-        Self { node: Some(node), community, ..Self::default() }
+    fn unnamed(node: usize, community: usize) -> Self {
+        Self { node: Some(node), community, may_be_turned: true, ..Self::default() }
     }
 }

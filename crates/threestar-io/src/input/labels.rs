@@ -87,25 +87,22 @@ impl<'a> Nodes<'a> {
         has_names && cells.len() > 1 && !cells.iter().any(|cell| is_number(cell) || self.has(cell))
     }
 
-    /// The column of the ids, which is one that has about the most of these nodes, and that of their names.
+    /// The column of the ids, which is named so or has about the most of these nodes, and that of their names.
     fn columns(&self, head: &Head) -> Option<[usize; 2]> {
         let filled = head.filled();
         let matches =
             |column: usize| head.distinct(column).into_iter().filter(|id| self.has(id)).count();
         let matches = Vec::from_iter(filled.iter().map(|&column| matches(column)));
         let most = matches.iter().copied().max()?;
-        let named = names::node_column(head.header(), &[]);
+        let is_unique = |column: &usize| 10 * head.distinct(*column).len() > 9 * head.height();
+        let named = names::node_column(head.header(), &[]).filter(is_unique);
         let is_unnamed =
             |column: usize| head.names.is_some() && names::is_unnamed(head.own_name(column));
         let rank = |&(&column, &matches): &(&usize, &usize)| {
             let counts_rows = filled.len() > 2 && head.counts_rows(column);
-            (
-                2 * matches < most,
-                is_unnamed(column),
-                named != Some(column),
-                Reverse(matches),
-                counts_rows,
-            )
+            // Row numbers may match more of the nodes than the ids in the first rows do.
+            let is_named = named == Some(column) && matches > 0;
+            (!is_named, 2 * matches < most, is_unnamed(column), Reverse(matches), counts_rows)
         };
         let id = *filled.iter().zip(&matches).min_by_key(rank)?.0;
         let others =

@@ -48,9 +48,9 @@ pub fn read_pairs(
     rows(table, names, layout.ends.clone())
 }
 
-/// The columns, among these `names`, of a post's user and resource, or else of a node. They may have
+/// The columns, among these `names`, of a post's user and resource, or else of a node of the `side`th type. They may have
 /// the names that the fit's had.
-pub fn query_columns(names: &[String], options: &ReadOptions) -> Option<Vec<usize>> {
+pub fn query_columns(names: &[String], side: usize, options: &ReadOptions) -> Option<Vec<usize>> {
     let fitted = options.fitted.as_ref().map_or(&[][..], Fitted::names);
     let post = match fitted {
         [user, _, resource] => names::positions(names, &[user, resource]),
@@ -60,23 +60,25 @@ pub fn query_columns(names: &[String], options: &ReadOptions) -> Option<Vec<usiz
     post.or_else(|| names::positions(names, &["user", "resource"]))
         .or_else(|| names::positions(names, &["node"]))
         .or_else(|| names::named_post(names).filter(|_| asks_posts).map(Vec::from))
-        .or_else(|| names::positions(names, fitted.get(..1)?))
+        .or_else(|| names::positions(names, fitted.get(side..=side)?))
+        .or_else(|| names::positions(names, options.kind?.types().get(side..=side)?))
         .or_else(|| names::positions(names, &["id"]))
 }
 
-/// Reads a table with the column `node`, or with `user` and `resource`.
+/// Reads a table that has the [`query_columns`].
 pub fn read_queries(
     path: &Path,
+    side: usize,
     options: &ReadOptions,
     observer: &dyn Observer,
 ) -> Result<Queries> {
-    let is_header = |names: &[String]| query_columns(names, options).is_some();
+    let is_header = |names: &[String]| query_columns(names, side, options).is_some();
     let mut table = Table::open(Source::open(path)?, options, &is_header, observer)?;
     let line = table.first_row()?.lines.start;
     let head = table.take_head(options.header, &is_header)?;
     let cause = "the queries need a header with the column node, or with user and resource";
     let ends =
-        query_columns(head.header(), options).ok_or_else(|| table.text.error(line, cause))?;
+        query_columns(head.header(), side, options).ok_or_else(|| table.text.error(line, cause))?;
     rows(table, head.header().into(), ends)
 }
 

@@ -130,3 +130,14 @@ fn labels_with_no_ids_need_numbered_nodes_of_their_count() {
         assert!(error.to_string().contains("3 rows and no ids"), "{error}");
     }
 }
+
+#[test]
+fn two_communities_beside_a_flag_are_no_shares() {
+    let truth =
+        format!("id,community,gender\n{}", table(|node, _| format!("{node},{},1", node / 6)));
+    let scores =
+        compare([("found.cmty", "0 1 2 3 4 5\n6 7 8 9 10 11\n"), ("truth.csv", &truth)], None)
+            .unwrap()
+            .1;
+    assert_eq!(scores.onmi, 1.0);
+}

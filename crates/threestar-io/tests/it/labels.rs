@@ -51,3 +51,12 @@ fn each_name_lands_on_its_node() {
     }
     assert_eq!(labels_from(&rows(|_, node| format!("{node} Doe, J{node}")))[1], "Doe, J1");
 }
+
+#[test]
+fn a_named_column_of_ids_beats_row_numbers_that_match_more_nodes() {
+    let labels = labels_from(&format!(
+        ",movieId,title\n{}",
+        rows(|at, _| format!("{at},{},Film {}", 10 * at, 10 * at))
+    ));
+    assert_eq!([&labels[1], &labels[10]], ["", "Film 10"]);
+}

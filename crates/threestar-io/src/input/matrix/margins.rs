@@ -37,6 +37,22 @@ fn are_distinct<'a>(cells: impl IntoIterator<Item = &'a String>) -> bool {
     cells.into_iter().all(|cell| !cell.is_empty() && seen.insert(cell))
 }
 
+/// Whether the cells count up, from 0 or from 1.
+fn are_counting(cells: &[String]) -> bool {
+    let count_from =
+        |first: usize| cells.iter().zip(first..).all(|(cell, at)| cell.parse() == Ok(at));
+    cells.len() > 2 && (count_from(0) || count_from(1))
+}
+
+/// Whether there are only numbers past the first row and column. One bad cell must not turn a
+/// matrix into a table of edges, so a few will do where the first row is like a matrix's.
+fn holds_numbers(first: &[String], below: &[Vec<String>]) -> bool {
+    let cells = below.iter().flat_map(|row| &row[1..]).map(String::as_str);
+    let mut values = cells.filter(|cell| !is_empty(cell));
+    let is_like_matrix = first.len() >= SURELY_WIDE || names::is_unnamed(&first[0]);
+    (is_like_matrix && are_mostly_numbers(values.clone())) || values.all(is_number)
+}
+
 impl Margins {
     /// Those of the table that starts with `rows`, if it is a matrix. `height` is the number of all its rows, if that is known.
     ///
@@ -47,124 +63,147 @@ impl Margins {
         height: Option<usize>,
         options: &ReadOptions,
     ) -> Result<Option<Self>, Message> {
-        let is_told = options.format == Some(Format::Matrix);
-        let is_open =
+        if rows.is_empty() || rows.iter().any(Vec::is_empty) {
+            return Ok(None);
+        }
+        if options.format == Some(Format::Matrix) {
+            return Ok(Some(Grid::new(rows, height, options.header).margins));
+        }
+        let can_be =
             options.format.is_none_or(|format| matches!(format, Format::Xlsx | Format::Parquet))
                 && options.columns.is_none()
-                && options.kind != Some(Kind::Folksonomy);
-        let [first, below @ ..] = rows else { return Ok(None) };
-        let has_corner = first.first().is_some_and(|corner| names::is_unnamed(corner));
-        let cells = below.iter().flat_map(|row| row.iter().skip(1)).map(String::as_str);
-        let mut values = cells.filter(|cell| !is_empty(cell));
-        // One bad cell must not turn a matrix into a table of edges.
-        let is_dirty_matrix =
-            (first.len() >= SURELY_WIDE || has_corner) && are_mostly_numbers(values.clone());
-        let mut can_be = || {
-            !below.is_empty()
+                && options.kind != Some(Kind::Folksonomy)
+                && rows.len() > 1
                 && rows.iter().any(|row| row.len() > 2)
-                && (is_dirty_matrix || values.all(is_number))
-        };
-        if rows.iter().any(Vec::is_empty) || !(is_told || (is_open && can_be())) {
+                && holds_numbers(&rows[0], &rows[1..]);
+        if !can_be {
             return Ok(None);
         }
-        let width = rows.iter().map(Vec::len).max().unwrap_or(0);
-        let is_counting = |cells: &[String]| {
-            (0..2).any(|from| {
-                cells.len() > 2 && cells.iter().zip(from..).all(|(cell, at)| cell.parse() == Ok(at))
-            })
-        };
-        // R leaves out the corner.
-        let lacks_corner = first.len() + 1 == width
-            && are_distinct(first)
-            && below.iter().all(|row| row.len() == width);
-        let is_named = |row: &Vec<String>| !is_value(&row[0]);
-        let names_in_first =
-            !is_value(&first[0]) && below.iter().all(|row| first[1..].contains(&row[0]));
-        let are_rows_numbered = height == Some(width - 1)
-            && width > LEAST_WIDTH
-            && are_distinct(rows.iter().map(|row| &row[0]));
-        let row_names = lacks_corner
-            || has_corner
-            || names_in_first
-            || are_rows_numbered
-            || below.iter().any(is_named);
-        let top = &first[usize::from(row_names && !lacks_corner)..];
-        let is_header = lacks_corner
-            || has_corner
-            || names_in_first
-            || is_counting(top)
-            || (!row_names && height == Some(width + 1))
-            || !top.iter().all(|cell| is_value(cell));
-        let header = options.header.unwrap_or(is_header && are_distinct(top));
-        let margins = Self { header, row_names };
-        if is_told {
-            return Ok(Some(margins));
-        }
-
-        let body = &rows[usize::from(header)..];
-        let height = height.map(|height| height - usize::from(header));
-        let width = width - usize::from(row_names);
-        if row_names && !are_distinct(body.iter().map(|row| &row[0])) {
-            return Ok(None);
-        }
-        let has_own_column = |(at, row): (usize, &Vec<String>)| {
-            top.get(at).is_some_and(|name| is_same_name(&row[0], name)) || top.contains(&row[0])
-        };
-        let fits_square = height.map_or(body.len() <= width, |height| {
-            height.abs_diff(width) <= usize::from(header && row_names)
-        });
-        if header
-            && row_names
-            && body.len() > 1
-            && fits_square
-            && 10 * body.iter().enumerate().filter(|&row| !has_own_column(row)).count() < body.len()
-        {
-            return Ok(Some(margins));
-        }
-        let is_other_name =
-            |name: &String| names::is_strength(name) || names::other_meaning(name).is_some();
-        let names_edges = header
-            && (names::is_known(first)
-                || (width < SURELY_WIDE
-                    && 2 * top.iter().filter(|name| is_other_name(name)).count() >= width));
-        let cell = |row: usize, column: usize| {
-            body[row].get(column + usize::from(row_names)).map_or("", String::as_str)
-        };
-        let seen = body.len().min(width);
-        let is_square = fits_square && height.is_none_or(|height| height == width);
-        let has_diagonal = is_square && seen > 2 && (0..seen).all(|at| cell(at, at) == cell(0, 0));
-        let is_symmetric = is_square
-            && seen > 2
-            && (0..seen).all(|row| (0..row).all(|column| cell(row, column) == cell(column, row)));
-        let is_wide = width >= LEAST_WIDTH;
-        // An edge list's first cells are ids, which are many and whole.
-        let firsts: HashSet<&str> =
-            (0..body.len()).flat_map(|row| [cell(row, 0), cell(row, 1)]).collect();
-        let has_no_ids = firsts.iter().all(|cell| matches!(*cell, "0" | "1" | "0.0" | "1.0" | ""))
-            || firsts.iter().any(|cell| cell.starts_with("0.") && *cell != "0.0");
-        let is_even = body.iter().all(|row| row.len() == body[0].len());
-        let is_labelled = header && row_names;
-        let is_sure = match is_labelled {
-            true => is_wide && has_corner && (has_no_ids || body.iter().all(is_named)),
-            false if is_wide => has_diagonal || is_symmetric || (is_square && has_no_ids),
-            false => has_diagonal && is_symmetric,
-        };
-        if names_edges {
-            Ok(None)
-        } else if is_sure {
-            Ok(Some(margins))
-        } else if is_wide
-            && (has_no_ids || is_labelled || (is_even && (is_square || width >= SURELY_WIDE)))
-        {
-            Err(message![
+        let grid = Grid::new(rows, height, options.header);
+        match grid.is_matrix() {
+            Some(is_matrix) => Ok(is_matrix.then_some(grid.margins)),
+            None => Err(message![
                 "this may be a matrix, and not a row for each edge: pass ",
                 Setting::new("format", "matrix"),
                 " if it is one, or ",
                 ends::columns([0, 1]),
                 " if those hold the ends"
-            ])
-        } else {
-            Ok(None)
+            ]),
         }
+    }
+}
+
+/// The start of a table, taken for a matrix.
+struct Grid<'a> {
+    margins: Margins,
+    first: &'a [String],
+    /// The first row without its corner.
+    top: &'a [String],
+    /// The rows below any header.
+    body: &'a [Vec<String>],
+    /// The size within the margins.
+    height: Option<usize>,
+    width: usize,
+}
+
+impl<'a> Grid<'a> {
+    fn new(rows: &'a [Vec<String>], height: Option<usize>, header: Option<bool>) -> Self {
+        let (first, below) = (&rows[0], &rows[1..]);
+        let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+        // R leaves out the corner.
+        let lacks_corner = first.len() + 1 == width
+            && are_distinct(first)
+            && below.iter().all(|row| row.len() == width);
+        let has_both = lacks_corner
+            || names::is_unnamed(&first[0])
+            || (!is_value(&first[0]) && below.iter().all(|row| first[1..].contains(&row[0])));
+        let has_extra_column = height == Some(width - 1)
+            && width > LEAST_WIDTH
+            && are_distinct(rows.iter().map(|row| &row[0]));
+        let row_names = has_both || has_extra_column || below.iter().any(|row| !is_value(&row[0]));
+        let top = &first[usize::from(row_names && !lacks_corner)..];
+        let has_extra_row = !row_names && height == Some(width + 1);
+        let are_names = has_both
+            || has_extra_row
+            || are_counting(top)
+            || !top.iter().all(|cell| is_value(cell));
+        let header = header.unwrap_or(are_names && are_distinct(top));
+        Self {
+            margins: Margins { header, row_names },
+            first,
+            top,
+            body: &rows[usize::from(header)..],
+            height: height.map(|height| height.saturating_sub(header.into())),
+            width: width - usize::from(row_names),
+        }
+    }
+
+    fn cell(&self, row: usize, column: usize) -> &str {
+        self.body[row].get(column + usize::from(self.margins.row_names)).map_or("", String::as_str)
+    }
+
+    /// Unless that cannot be told.
+    fn is_matrix(&self) -> Option<bool> {
+        let Margins { header, row_names } = self.margins;
+        let is_labelled = header && row_names;
+        if row_names && !are_distinct(self.body.iter().map(|row| &row[0])) {
+            return Some(false);
+        }
+        if is_labelled && self.has_same_names() {
+            return Some(true);
+        }
+        if header && self.names_edges() {
+            return Some(false);
+        }
+        let seen = self.body.len().min(self.width);
+        let is_square = seen > 2
+            && self.height.map_or(self.body.len() <= self.width, |height| height == self.width);
+        let has_diagonal = is_square && (0..seen).all(|at| self.cell(at, at) == self.cell(0, 0));
+        let is_symmetric = is_square
+            && (0..seen)
+                .all(|row| (0..row).all(|column| self.cell(row, column) == self.cell(column, row)));
+        if self.width < LEAST_WIDTH {
+            return Some(!is_labelled && has_diagonal && is_symmetric);
+        }
+        let has_no_ids = self.has_no_ids();
+        let is_sure = if is_labelled {
+            names::is_unnamed(&self.first[0])
+                && (has_no_ids || self.body.iter().all(|row| !is_value(&row[0])))
+        } else {
+            has_diagonal || is_symmetric || (is_square && has_no_ids)
+        };
+        let is_even = self.body.iter().all(|row| row.len() == self.body[0].len());
+        let may_be =
+            has_no_ids || is_labelled || (is_even && (is_square || self.width >= SURELY_WIDE));
+        (is_sure || !may_be).then_some(is_sure)
+    }
+
+    /// Whether nine in ten of the rows are named as columns are. A margin of totals may add one to either.
+    fn has_same_names(&self) -> bool {
+        let has_column = |at: usize, name: &String| {
+            self.top.get(at).is_some_and(|own| is_same_name(name, own)) || self.top.contains(name)
+        };
+        let others = self.body.iter().enumerate().filter(|(at, row)| !has_column(*at, &row[0]));
+        self.body.len() > 1
+            && self
+                .height
+                .map_or(self.body.len() <= self.width, |height| height.abs_diff(self.width) <= 1)
+            && 10 * others.count() < self.body.len()
+    }
+
+    /// Whether the header has the names that a table of edges would.
+    fn names_edges(&self) -> bool {
+        let known = self
+            .top
+            .iter()
+            .filter(|name| names::is_strength(name) || names::other_meaning(name).is_some());
+        names::is_known(self.first) || (self.width < SURELY_WIDE && 2 * known.count() >= self.width)
+    }
+
+    /// Whether the first two columns hold flags or fractions, and so cannot be ends.
+    fn has_no_ids(&self) -> bool {
+        let mut cells = (0..self.body.len()).flat_map(|row| [self.cell(row, 0), self.cell(row, 1)]);
+        cells.clone().all(|cell| matches!(cell, "0" | "1" | "0.0" | "1.0" | ""))
+            || cells.any(|cell| cell.starts_with("0.") && cell != "0.0")
     }
 }
