@@ -115,9 +115,11 @@ impl Shape {
         match (&filled[..], named_node, community) {
             (_, Some(node), Some(community)) => rows(Some(node), community),
             (&[only], ..) => rows(index, only),
-            (&[one, other], Some(node), None) => rows(Some(node), one + other - node),
-            (&[one, other], None, Some(community)) if [one, other].contains(&community) => {
-                rows(Some(one + other - community), community)
+            (&[one, other], Some(node), None) => {
+                rows(Some(node), if node == one { other } else { one })
+            }
+            (&[one, other], None, Some(community)) => {
+                rows(Some(if community == one { other } else { one }), community)
             }
             (&[one, other], ..) => Ok(Self::Rows(Columns::unnamed(one, other))),
             (_, None, Some(community)) if node.is_some_and(|node| node != community) => {
