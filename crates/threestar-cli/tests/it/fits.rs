@@ -150,7 +150,9 @@ fn the_bytes_depend_on_neither_threads_nor_row_order() {
         .rev()
         .filter_map(|row| row.split_once('\t'))
         .map(|(source, target)| format!("{target} {source}\n"));
-    desk.write("flipped.txt", &flipped.take(input.lines().count() - 1).collect::<String>());
+    let rows: String = flipped.take(input.lines().count() - 1).collect();
+    // A model remembers its columns' names.
+    desk.write("flipped.txt", &format!("source target\n{rows}"));
     desk.json("fit made/input.tsv -k 6 --threads 1 -o one");
     desk.json("fit flipped.txt -k 6 --threads 3 -o three");
     for file in
