@@ -28,7 +28,9 @@ def cluster():
         worker_dashboard_address="127.0.0.1:0",
         silence_logs=logging.CRITICAL,
     )
-    with cluster, Client(cluster, set_as_default=False) as client:
+    # Dask drops a worker that is down 15 s after it died, as one that is killed again may be.
+    patience = dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"})
+    with patience, cluster, Client(cluster, set_as_default=False) as client:
         yield client
 
 
