@@ -1,6 +1,9 @@
 """Tables and matrices as other libraries make and save them."""
 
 import json
+import os
+import subprocess
+import sys
 import uuid
 from pathlib import Path
 
@@ -155,3 +158,16 @@ def test_a_result_does_not_replace_its_input():
         threestar.fit("out/nodes.tsv", k=1, output="out")
     with pytest.raises(threestar.InputError, match="is an input"):
         threestar.fit("out/nodes.tsv", k=1).save("out")
+
+
+def test_a_terminal_is_shown_an_escape_sequence_as_text():
+    pty = pytest.importorskip("pty")
+    threestar.fit([("a", "\x1b[9J"), ("a", "b"), ("b", "c"), ("c", "\x1b[9J")], k=1, output="out")
+    screen, terminal = pty.openpty()
+    line = [sys.executable, "-m", "threestar", "suggest", "out", "--node", "b"]
+    with os.fdopen(screen, "rb", buffering=0) as shown, os.fdopen(terminal, "wb") as output:
+        subprocess.run(line, stdout=output, check=True)
+        output.write(b"end\n")
+        output.flush()
+        text = b"".join(iter(shown.readline, b"end\r\n"))
+    assert b"[9J" in text and b"\x1b" not in text

@@ -66,6 +66,9 @@ fn the_forms_of_one_matrix_give_one_network() {
         rows(|node| format!("{node},"), |a, b, _| if a * b == 9 { "?" } else { "1" })
     );
     assert!(refusal(dirty).starts_with("in.txt, line 3: the matrix has \"?\" in column 11"));
+    let units =
+        format!(",{names}\n{}\n{}", ",-".repeat(32), rows(|node| format!("{node},"), plain));
+    assert!(refusal(units).contains("row 1 of the matrix has no name"));
     let unnamed = read(&rows(|_| String::new(), plain));
     assert!(shown(&unnamed).starts_with("Graph 1-2 ") && unnamed.network.edge_count() == 116);
 }

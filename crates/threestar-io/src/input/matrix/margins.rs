@@ -146,11 +146,11 @@ impl<'a> Grid<'a> {
     fn is_matrix(&self) -> Option<bool> {
         let Margins { header, row_names } = self.margins;
         let is_labelled = header && row_names;
-        if row_names && !are_distinct(self.body.iter().map(|row| &row[0])) {
-            return Some(false);
-        }
         if is_labelled && self.has_same_names() {
             return Some(true);
+        }
+        if row_names && !are_distinct(self.body.iter().map(|row| &row[0])) {
+            return Some(false);
         }
         if header && self.names_edges() {
             return Some(false);
