@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use threestar::Message;
+use threestar::{Message, Setting};
 
 /// The result of a fallible operation in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -87,6 +87,15 @@ pub(crate) fn quote(cell: &str) -> String {
         Some((end, _)) => format!("{:?}...", &cell[..end]),
         None => format!("{cell:?}"),
     }
+}
+
+/// The option `name` with each of these `values`, as choices.
+pub(crate) fn choices<'a>(name: &str, values: impl IntoIterator<Item = &'a String>) -> Message {
+    let mut all = Message::default();
+    for (at, value) in values.into_iter().enumerate() {
+        all = all.then(if at > 0 { " or " } else { "" }).then(Setting::new(name, value));
+    }
+    all
 }
 
 thread_local!(static CATCHING: Cell<bool> = const { Cell::new(false) });

@@ -149,7 +149,7 @@ impl Staging {
                 .map_err(Error::writing(&self.folder))?;
         }
         if self.swap_folder(is_replacing).is_err() {
-            let moved = journal::move_files(staging, &self.folder, &self.files);
+            let moved = journal::move_files(staging, &self.folder, &self.files, is_replacing);
             let is_needed = journal::is_unfinished(staging);
             remove_empty(&self.folder);
             self.staging.disable_cleanup(is_needed);

@@ -14,7 +14,13 @@ fn old_version(staging: &Path, index: usize) -> std::path::PathBuf {
 }
 
 /// Renames those `files` that are in `staging` into `folder`, and removes the others there.
-pub(crate) fn move_files(staging: &Path, folder: &Path, files: &[String]) -> io::Result<()> {
+/// It waits for the disk only if it `is_replacing` any.
+pub(crate) fn move_files(
+    staging: &Path,
+    folder: &Path,
+    files: &[String],
+    is_replacing: bool,
+) -> io::Result<()> {
     let mut lines = String::new();
     for (index, file) in files.iter().enumerate() {
         let place = folder.join(file);
@@ -26,7 +32,6 @@ pub(crate) fn move_files(staging: &Path, folder: &Path, files: &[String]) -> io:
         }
         lines.extend([if is_there { "+" } else { "-" }, file, "\n"]);
     }
-    let is_replacing = lines.lines().any(|line| line.starts_with('+'));
     let settle = |path: &Path| if is_replacing { sync(path) } else { Ok(()) };
     let draft = staging.join("draft");
     let mut journal = File::create(&draft)?;

@@ -7,10 +7,11 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use threestar::measure::{Cover, Evaluation, modularity};
-use threestar::{Model, Network, Setting, message};
+use threestar::{Model, Network, message};
 
 use listing::Listing;
 
+use crate::error::choices;
 use crate::{Error, Head, ReadOptions, Result, read_model, read_network};
 
 /// Found and true communities, over the nodes that the truth names.
@@ -116,11 +117,8 @@ pub fn compare(
     truth.name_rows(&found)?;
     for (one, other) in [(&found, &truth), (&truth, &found)] {
         if one.types.len() > 1 && other.types.is_empty() {
-            let mut cause = message!["the other side's nodes have no type: pass "];
-            for (at, name) in one.types.iter().enumerate() {
-                cause =
-                    message![cause, if at > 0 { " or " } else { "" }, Setting::new("type", name)];
-            }
+            let cause =
+                message!["the other side's nodes have no type: pass ", choices("type", &one.types)];
             return Err(Error::input(&one.path, cause));
         }
     }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use serde::Deserialize;
 
-use super::number::{is_blank, is_number};
+use super::number::{are_counting, is_blank, is_number};
 use super::{Complaint, SAMPLE_ROWS, names};
 use crate::error::quote;
 
@@ -40,6 +40,11 @@ pub struct Head {
 impl Head {
     pub(crate) fn height(&self) -> usize {
         self.rows.len().min(SAMPLE_ROWS)
+    }
+
+    /// Just its names and its width.
+    pub(crate) fn without_rows(&self) -> Self {
+        Self { names: self.names.clone(), width: self.width, ..Self::default() }
     }
 
     pub(crate) fn header(&self) -> &[String] {
@@ -123,10 +128,7 @@ impl Head {
 
     /// Whether it numbers the rows, from 0 or from 1.
     pub(crate) fn counts_rows(&self, column: usize) -> bool {
-        let counts_from = |first: usize| {
-            self.values(column).zip(first..).all(|(cell, number)| cell.parse() == Ok(number))
-        };
-        self.values(column).nth(2).is_some() && (counts_from(0) || counts_from(1))
+        are_counting(self.values(column))
     }
 
     /// Whether the header shows that it only tells the rows apart.

@@ -152,6 +152,16 @@ pub(crate) fn are_mostly_numbers<'a>(cells: impl Iterator<Item = &'a str> + Clon
     5 * cells.clone().filter(|cell| !is_number(cell)).count() < cells.count()
 }
 
+/// Whether the cells count up from `first`.
+pub(crate) fn count_from<S: AsRef<str>>(first: usize, cells: impl IntoIterator<Item = S>) -> bool {
+    cells.into_iter().zip(first..).all(|(cell, number)| cell.as_ref().parse() == Ok(number))
+}
+
+/// Whether there are at least three cells, and they count up from 0 or from 1.
+pub(crate) fn are_counting<S: AsRef<str>>(cells: impl Iterator<Item = S> + Clone) -> bool {
+    cells.clone().nth(2).is_some() && (count_from(0, cells.clone()) || count_from(1, cells))
+}
+
 /// `7` for `7.0`, as a data frame writes whole numbers in a column that has a blank.
 pub(crate) fn unpadded(id: &str) -> Option<&str> {
     id.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok())

@@ -39,11 +39,6 @@ pub(crate) fn stands_out(rows: &[SampleRow], column: usize) -> bool {
     has_own && kinds.clone().count() >= LEAST_BELOW && kinds.all(|kind| Some(kind) != own)
 }
 
-/// Whether the cells are 0, 1, 2 and so on, as a data frame names columns that have no names.
-pub(crate) fn are_counting(cells: &[String]) -> bool {
-    cells.iter().zip(0..).all(|(cell, number)| cell.parse() == Ok(number))
-}
-
 /// R's `write.table` numbers the rows, and leaves that column out of the header. This gives it an empty name.
 pub(crate) fn name_row_numbers(rows: &mut [SampleRow]) {
     let [first, below @ ..] = rows else { return };

@@ -5,12 +5,12 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
-use threestar::{Observer, Setting, message};
+use threestar::{Observer, message};
 
 use super::open::{IsHeader, Transcript};
 use super::top::MOST_TITLE_ROWS;
 use super::{DecimalMark, names};
-use crate::error::{catching_panics, quote};
+use crate::error::{catching_panics, choices, quote};
 use crate::source::{Source, zipped_format};
 use crate::{Error, ReadOptions, Result};
 
@@ -119,14 +119,8 @@ impl Workbook<'_> {
                 "the workbook has several sheets: save the right one alone",
             )),
             _ => {
-                let mut cause = message!["the workbook has several sheets: pass "];
-                for (at, name) in filled.iter().take(8).enumerate() {
-                    cause = message![
-                        cause,
-                        if at > 0 { " or " } else { "" },
-                        Setting::new("sheet", name)
-                    ];
-                }
+                let sheets = choices("sheet", filled.iter().take(8));
+                let cause = message!["the workbook has several sheets: pass ", sheets];
                 Err(Error::input(self.path, cause))
             }
         }

@@ -3,8 +3,8 @@
 use threestar::{Setting, message};
 
 use crate::error::quote;
-use crate::table::number::is_number;
-use crate::table::top::{MOST_TITLE_ROWS, are_counting, stands_out};
+use crate::table::number::{count_from, is_number};
+use crate::table::top::{MOST_TITLE_ROWS, stands_out};
 use crate::table::{Column, Complaint, SampleRow, names};
 use crate::{ReadOptions, WeightColumn};
 
@@ -112,7 +112,7 @@ pub(super) fn guessed(rows: &[SampleRow], ends: &[usize]) -> FirstRow {
         ends.iter().filter_map(|&end| first.get(end).map(String::as_str)).collect();
     let &[source, target, ..] = &ids[..] else { return FirstRow::Edge };
     // A data frame's index has no name, and columns with none are numbered from 0.
-    let are_names = are_counting(&first[1..]) || !first.iter().any(|cell| is_number(cell));
+    let are_names = count_from(0, &first[1..]) || !first.iter().any(|cell| is_number(cell));
     if first[0].is_empty()
         && are_names
         && !below.is_empty()
@@ -121,7 +121,7 @@ pub(super) fn guessed(rows: &[SampleRow], ends: &[usize]) -> FirstRow {
         return FirstRow::Header;
     }
     let differs = |(&end, id): (&usize, &&str)| {
-        (!is_number(id) || are_counting(first)) && stands_out(rows, end)
+        (!is_number(id) || count_from(0, first)) && stands_out(rows, end)
     };
     let has_number = first.iter().any(|cell| is_number(cell));
     if has_number && !ends.iter().zip(&ids).any(differs) {

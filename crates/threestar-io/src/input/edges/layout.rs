@@ -57,7 +57,7 @@ impl Layout {
         });
         Ok(Self {
             kind,
-            head: Head { names: head.names.clone(), width: head.width, ..Head::default() },
+            head: head.without_rows(),
             ends,
             weight,
             is_numbered,
@@ -98,8 +98,7 @@ impl Layout {
             return Err(cause.into());
         };
         let weight = self.weight.and_then(|_| ends.pop());
-        let head = Head { names: head.names.clone(), width: head.width, ..Head::default() };
-        Ok(Self { head, ends, weight, ..self.clone() })
+        Ok(Self { head: head.without_rows(), ends, weight, ..self.clone() })
     }
 
     /// Whether `id` stands for no node at this end.

@@ -6,7 +6,7 @@ use threestar::{Kind, Message, Setting, message};
 use super::is_same_name;
 use crate::input::edges::ends;
 use crate::table::names;
-use crate::table::number::{are_mostly_numbers, is_blank, is_number};
+use crate::table::number::{are_counting, are_mostly_numbers, is_blank, is_number};
 use crate::{Format, ReadOptions};
 
 /// A table of edges is seldom so wide, with only numbers.
@@ -35,13 +35,6 @@ fn is_value(cell: &str) -> bool {
 fn are_distinct<'a>(cells: impl IntoIterator<Item = &'a String>) -> bool {
     let mut seen = HashSet::default();
     cells.into_iter().all(|cell| !cell.is_empty() && seen.insert(cell))
-}
-
-/// Whether the cells count up, from 0 or from 1.
-fn are_counting(cells: &[String]) -> bool {
-    let count_from =
-        |first: usize| cells.iter().zip(first..).all(|(cell, at)| cell.parse() == Ok(at));
-    cells.len() > 2 && (count_from(0) || count_from(1))
 }
 
 /// Whether there are only numbers past the first row and column. One bad cell must not turn a
@@ -125,7 +118,7 @@ impl<'a> Grid<'a> {
         let has_extra_row = !row_names && height == Some(width + 1);
         let are_names = has_both
             || has_extra_row
-            || are_counting(top)
+            || are_counting(top.iter())
             || !top.iter().all(|cell| is_value(cell));
         let header = header.unwrap_or(are_names && are_distinct(top));
         Self {

@@ -3,7 +3,7 @@
 mod cells;
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use bytes::Bytes;
 use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
@@ -83,7 +83,7 @@ impl ParquetFile {
     }
 
     pub fn damaged(&self, cause: impl std::fmt::Display) -> Error {
-        damaged(&self.path, cause)
+        Error::input(&self.path, format!("the Parquet file is damaged or cut short: {cause}"))
     }
 
     /// Runs `job` on a reader of its own. The library panics on some damaged files.
@@ -168,8 +168,4 @@ impl ParquetFile {
         })?;
         Ok(transcript)
     }
-}
-
-fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::input(path, format!("the Parquet file is damaged or cut short: {cause}"))
 }
