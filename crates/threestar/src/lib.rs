@@ -48,15 +48,21 @@ pub use base::{
     with_threads,
 };
 pub use data::{
-    Cleaning, Edge, IdColumn, IdTable, Ids, Kind, MEMBER_THRESHOLD, MOST_NODES, Negative, Network,
-    NetworkBuilder, NodeCode, Schema, Shares, SparseRows, Tidying, fold_tag,
+    AttributeTable, Attributes, Cleaning, Edge, IdColumn, IdTable, Ids, Kind, MEMBER_THRESHOLD,
+    MOST_NODES, Negative, Network, NetworkBuilder, NodeCode, Roster, Schema, Seeds, Shares,
+    SparseRows, Tidying, Value, fold_tag,
 };
 pub use jobs::{
     Assignment, Hub, Post, Predictor, Scored, Spread, Survey, TypeSurvey, fit, fit_on,
     memory_needed, selftest,
 };
-pub use method::{Branch, Learned, Method, Offer, Options, Purity, Solver, Spectrum, Start};
-pub use model::{Community, Directory, Holdout, Membership, Model, Rate, views};
+pub use method::{
+    Branch, Learned, Method, Offer, Options, Purity, Solver, SourceWeight, Spectrum, Start,
+};
+pub use model::{
+    Community, Directory, Enrichment, FALSE_DISCOVERY_RATE, Holdout, Membership, Model, Rate,
+    Trait, views,
+};
 
 /// The parts of a model and of a network, as they are saved. They change with the model's format.
 pub mod stored {

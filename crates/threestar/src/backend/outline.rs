@@ -46,7 +46,7 @@ pub struct Outline {
     pub edges: usize,
     /// The unit of the weights, unless all are 1.
     pub scale: Option<WeightScale>,
-    /// The limit on the most active users.
+    /// The limit on the most active users, or on the largest groups.
     pub cap: DegreeCap,
 }
 
@@ -69,6 +69,6 @@ impl Outline {
 
     /// Whether any edge counts for other than 1.
     pub(crate) fn is_weighted(&self) -> bool {
-        self.scale.is_some() || !self.cap.capped.is_empty()
+        self.scale.is_some() || self.cap.applies()
     }
 }

@@ -10,6 +10,7 @@ mod observer;
 mod pairs;
 mod random;
 mod ranking;
+mod tally;
 mod threads;
 
 pub(crate) use assignment::{best_assignment, best_permutation};
@@ -24,4 +25,5 @@ pub use observer::{Observer, Stage, StageTimes};
 pub(crate) use pairs::{Pair, add_up, margins};
 pub use random::Key;
 pub(crate) use ranking::{best, keep_best};
+pub(crate) use tally::Tally;
 pub use threads::{thread_pool, with_threads};

@@ -22,6 +22,8 @@ pub enum Kind {
     Bipartite,
     /// Edges are (user, tag, resource) triples, and each of the three types has its own ids.
     Folksonomy,
+    /// Edges join a group, of any size, to a node that is in it. Each of the two types has its own ids.
+    Hypergraph,
 }
 
 /// The types of node in a [`Kind`] of network, and how its edges join them.
@@ -42,6 +44,8 @@ pub struct Schema {
     pub tags: Option<usize>,
     /// The side that makes the edges, and whose most active nodes are capped.
     pub users: Option<usize>,
+    /// Whether the first side's nodes are only groups of the second's. The largest are capped.
+    pub has_groups: bool,
 }
 
 const GRAPH: Schema = Schema {
@@ -51,7 +55,11 @@ const GRAPH: Schema = Schema {
     partners: &[[0, 0]],
     tags: None,
     users: None,
+    has_groups: false,
 };
+
+const BIPARTITE: Schema =
+    Schema { types: &["left", "right"], ends: &[0, 1], partners: &[[1, 0], [0, 0]], ..GRAPH };
 
 impl Kind {
     /// Its types of node, and its edges' ends.
@@ -60,19 +68,17 @@ impl Kind {
         match self {
             Self::Graph => &GRAPH,
             Self::Directed => &Schema { is_directed: true, ..GRAPH },
-            Self::Bipartite => &Schema {
-                types: &["left", "right"],
-                ends: &[0, 1],
-                partners: &[[1, 0], [0, 0]],
-                ..GRAPH
-            },
+            Self::Bipartite => &BIPARTITE,
+            Self::Hypergraph => {
+                &Schema { types: &["group", "node"], has_groups: true, ..BIPARTITE }
+            }
             Self::Folksonomy => &Schema {
                 types: &["user", "tag", "resource"],
                 ends: &[USER, TAG, RESOURCE],
-                is_directed: false,
                 partners: &[[TAG, RESOURCE], [USER, RESOURCE], [TAG, USER]],
                 tags: Some(TAG),
                 users: Some(USER),
+                ..GRAPH
             },
         }
     }

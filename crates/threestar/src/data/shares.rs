@@ -41,13 +41,24 @@ impl<Unit> SparseRows<Unit> {
         k: usize,
         fill: impl Fn(usize, &mut Vec<(u32, f32)>) + Sync,
     ) -> Self {
+        Self::from_rows_with(nodes, k, || (), |(), node, row| fill(node, row))
+    }
+
+    /// The same, with a `scratch` for each long run of rows.
+    pub(crate) fn from_rows_with<Scratch>(
+        nodes: usize,
+        k: usize,
+        scratch: impl Fn() -> Scratch + Sync,
+        fill: impl Fn(&mut Scratch, usize, &mut Vec<(u32, f32)>) + Sync,
+    ) -> Self {
         const NODES_PER_TASK: usize = 4096;
         let pieces = (0..nodes).into_par_iter().step_by(NODES_PER_TASK).map(|first| {
             let mut lengths = Vec::new();
             let mut entries = Vec::new();
             let mut row = Vec::new();
+            let mut scratch = scratch();
             for node in first..(first + NODES_PER_TASK).min(nodes) {
-                fill(node, &mut row);
+                fill(&mut scratch, node, &mut row);
                 row.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
                 lengths.push(row.len());
                 entries.append(&mut row);

@@ -28,35 +28,32 @@ impl WeightScale {
     }
 }
 
-/// A limit on a folksonomy's most active users. One person's habits would otherwise make a community of all that they tag.
+/// A limit on a folksonomy's most active users, or on a hypergraph's largest groups. One person's habits would
+/// otherwise make a community of all that they tag, and one group of all that it holds.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct DegreeCap {
     /// The users, ascending, whose triples count only as links between a tag and a resource.
     pub capped: Vec<u32>,
-    /// For each user, the factor on the weight of their triples.
+    /// For each user or group, the factor on the weight of its edges.
     pub factors: Vec<f32>,
 }
 
 impl DegreeCap {
-    /// Multiplies the `values` of an adjacency with so many `tags` by their users' factors.
-    pub(crate) fn apply(
-        &self,
-        values: &mut [f32],
-        adjacency: &Pattern,
-        thirds: &[u32],
-        tags: usize,
-    ) {
-        // An entry's user is its row, its column or its third end, by the type of its row.
-        let users = self.factors.len();
-        let [first_at_tags, first_at_resources] =
-            [users, users + tags].map(|node| adjacency.offsets[node]);
-        let owners = (0..users)
-            .flat_map(|user| adjacency.span(user).map(move |_| user as u32))
-            .chain(adjacency.columns[first_at_tags..first_at_resources].iter().copied())
-            .chain(thirds[first_at_resources..].iter().copied());
-        for (value, user) in values.iter_mut().zip(owners) {
-            *value = (*value * self.factors[user as usize]).max(LIGHTEST);
+    /// Whether it changes anything.
+    pub(crate) fn applies(&self) -> bool {
+        !self.capped.is_empty() || self.factors.iter().any(|&factor| factor < 1.0)
+    }
+
+    /// Multiplies the `values` of an adjacency by their users' or groups' factors.
+    pub(crate) fn apply(&self, values: &mut [f32], adjacency: &Pattern, thirds: &[u32]) {
+        for node in 0..adjacency.height() {
+            for entry in adjacency.span(node) {
+                // Those nodes are numbered first.
+                let third = thirds.get(entry).copied().unwrap_or(u32::MAX);
+                let owner = node.min(adjacency.columns[entry].min(third) as usize);
+                values[entry] = (values[entry] * self.factors[owner]).max(LIGHTEST);
+            }
         }
     }
 }

@@ -28,8 +28,7 @@ impl Model {
         observer: &dyn Observer,
     ) -> Result<Self> {
         let threshold = threshold.or(self.options.threshold);
-        let options =
-            Options { k: k.or(self.options.k), threshold, holdout: None, ..self.options.clone() };
+        let options = Options { k: k.or(self.options.k), threshold, ..self.options.after_fit() };
         let plan = Plan::new(&options, self.kind)?;
         let levels = self.hierarchy.coarsest()..=self.finest();
         let limits = format!(
@@ -50,12 +49,7 @@ impl Model {
                 let level =
                     self.kept_with(k, at, |partition| context.merger(&partition.to_shares()))?;
                 let refined = level.refinement(context, &plan)?.finish()?;
-                let start = Provenance {
-                    level: Some(level.into()),
-                    levels: self.levels.clone(),
-                    spectrum: self.spectrum.clone(),
-                    purity: self.purity.clone(),
-                };
+                let start = Provenance { level: Some(level.into()), ..self.provenance() };
                 let communities = Communities::of(context, &plan, refined, &start)?;
                 Self::describe(context, communities, start, None, &options)
             }

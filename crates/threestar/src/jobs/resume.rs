@@ -101,6 +101,7 @@ impl Model {
             flows: rule.flows(context, &shares, &evidence, &structure, self.learned.as_ref())?,
             agreement: self.agreement.as_ref().map(|votes| carried(votes, old, UNDECIDED)),
             learned: self.learned.clone(),
+            names: Vec::new(),
             memberships: Memberships { shares, least },
             evidence,
             stabilities,

@@ -73,8 +73,7 @@ impl Model {
             (0..self.k() as u32).map(|own| Some(own).filter(|&own| own != community)),
         );
         let hierarchy = Hierarchy::above(count, context.merger(&shares)?);
-        let options =
-            Options { k: self.options.k.map(|_| count), holdout: None, ..self.options.clone() };
+        let options = Options { k: self.options.k.map(|_| count), ..self.options.after_fit() };
         let memberships = Memberships { shares, least: least_shares };
         let mut model = self.with_level(
             Some(&context),
@@ -105,12 +104,7 @@ impl Model {
         observer: &dyn Observer,
     ) -> Result<Parts> {
         let refuse = |cause: &str| Error::InvalidInput(format!("community {community} {cause}"));
-        if community >= self.k() {
-            return Err(refuse(&format!(
-                "does not exist: they are numbered from 0 to {}",
-                self.k().saturating_sub(1)
-            )));
-        }
+        self.require_community(community)?;
         let is_member =
             |node: usize| self.members(node).iter().any(|own| own.0 as usize == community);
         let is_member = Vec::from_iter((0..self.node_count()).map(is_member));

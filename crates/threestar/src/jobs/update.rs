@@ -29,7 +29,7 @@ impl Model {
         observer: &dyn Observer,
     ) -> Result<(Self, Network)> {
         self.require_fitted_to(network)?;
-        let options = Options { holdout: None, ..self.options.clone() };
+        let options = self.options.after_fit();
         let plan = Plan::new(&options, self.kind)?;
         require_memory_for_fit(
             network,
@@ -45,6 +45,8 @@ impl Model {
         let mut model = refitted
             .flatten()
             .map_or_else(|| self.resumed(&joined, &plan, &options, observer), Ok)?;
+        model.0.names =
+            self.merged_names(&Vec::from_iter((0..self.k() as u32).map(Some)), model.k());
         model.0.options.k = options.k.map(|k| k.max(model.k()));
         Ok((model, joined.network))
     }
@@ -56,7 +58,7 @@ impl Model {
         options: &Options,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let Joined { network, old, is_touched } = joined;
+        let Joined { network, old, is_touched, .. } = joined;
         observer.stage(Stage::Refine);
         let cpu = Cpu::new(observer);
         let context = Context::load(&cpu, network, plan, observer)?;
@@ -85,12 +87,8 @@ impl Model {
                 ..*purity
             }
         });
-        let start = Provenance {
-            level: None,
-            levels: self.levels.updated(old, &groups),
-            spectrum: self.spectrum.clone(),
-            purity,
-        };
+        let start =
+            Provenance { levels: self.levels.updated(old, &groups), purity, ..self.provenance() };
         let hierarchy = (groups.k == 0)
             .then(|| self.hierarchy.updated(&found.memberships.shares, old, &resting));
         Ok(Self::describe(&context, found, start, hierarchy, options)?.with_reachable_offers())
@@ -98,7 +96,7 @@ impl Model {
 
     /// The communities among the nodes that have none yet, if they keep most of their weight inside and are not tiny.
     fn new_communities(&self, context: &Context<Cpu>, joined: &Joined) -> Result<Partition> {
-        let Joined { network, old, is_touched } = joined;
+        let Joined { network, old, is_touched, .. } = joined;
         let is_unplaced = |node: usize| {
             is_touched[node] && old[node].is_none_or(|old| self.shares.row(old).is_empty())
         };
@@ -191,6 +189,7 @@ impl Model {
         Self(ModelParts {
             shares: self.shares.regroup(numbers),
             communities: order.iter().map(|&old| self.communities[old]).collect(),
+            traits: self.kept_traits(numbers, self.k()),
             connectivity: self.merged_rates(numbers),
             hierarchy,
             ..self.0

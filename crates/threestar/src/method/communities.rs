@@ -25,6 +25,8 @@ pub(crate) struct Communities {
     pub agreement: Option<Vec<u8>>,
     pub stabilities: Vec<Option<f64>>,
     pub learned: Option<Learned>,
+    /// Each one's given name, or nothing. It is empty if none has any.
+    pub names: Vec<String>,
 }
 
 impl Communities {
@@ -38,7 +40,8 @@ impl Communities {
         let agreement = start.agreement(context, plan, &refined.counts)?;
         context.observer.stage(Stage::Describe);
         let Refined { counts, mut evidence, structure, learned } = refined;
-        let partition = start.level.as_ref().map(|level| &level.partition);
+        let partition = start.partition();
+        let steering = start.steering.as_ref();
         let counts = place_the_rest(context, plan, counts, partition);
         for (evidence, row) in evidence.iter_mut().zip(counts.rows()) {
             *evidence = evidence.max(row.iter().map(|entry| entry.1).sum());
@@ -52,11 +55,20 @@ impl Communities {
             Some(partition) => {
                 (revive(shares, &evidence, partition), (0..partition.k as u32).map(Some).collect())
             }
+            None if steering.is_some() => {
+                let all = (0..shares.k() as u32).map(Some).collect();
+                (shares, all)
+            }
             None => distinct(shares, &evidence, plan.threshold),
         };
-        let (memberships, order) =
-            connected_memberships(Some(context), plan, shares, &evidence, learned.as_ref())?
-                .by_size();
+        let shares = steering.map(|steering| steering.pinned(&shares)).unwrap_or(shares);
+        let connected = Some(context).filter(|_| steering.is_none());
+        let mut memberships =
+            connected_memberships(connected, plan, shares, &evidence, learned.as_ref())?;
+        if let Some(steering) = steering {
+            steering.hold(&mut memberships);
+        }
+        let (memberships, order) = memberships.by_size();
         let number = |old: u32| order[(*kept.get(old as usize)?)? as usize];
         let renumbered = |pairs: Vec<Pair>| {
             add_up(
@@ -69,7 +81,20 @@ impl Communities {
         let (votes, stabilities) =
             trust(&memberships.shares, &evidence, agreement, partition, number);
         let flows = flows.into_iter().map(renumbered).collect();
-        Ok(Self { memberships, evidence, flows, agreement: Some(votes), stabilities, learned })
+        let mut names = Vec::new();
+        for (old, name) in steering.iter().flat_map(|steering| &steering.names) {
+            names.resize(order.len(), String::new());
+            number(*old).into_iter().for_each(|new| names[new as usize].clone_from(name));
+        }
+        Ok(Self {
+            memberships,
+            evidence,
+            flows,
+            agreement: Some(votes),
+            stabilities,
+            learned,
+            names,
+        })
     }
 }
 
@@ -128,7 +153,10 @@ fn place_the_rest<B: Backend>(
         // An edge with no other beside it has nothing to go by once it leaves itself out.
         return or_else(&counts, &|node| partition.get(node));
     }
-    let counts = components::confine(counts, &context.components);
+    let counts = match context.may_span_components() {
+        true => counts,
+        false => components::confine(counts, &context.components),
+    };
     if counts.rows().all(<[_]>::is_empty) {
         // Where a few edges outweigh all others, the refinement can let every count fade.
         or_else(&counts, &|_| Some(0))
@@ -140,7 +168,7 @@ fn place_the_rest<B: Backend>(
 }
 
 /// The memberships of `shares`. Refined communities that link within are made connected if the network
-/// is at hand, except as published.
+/// is at hand and is all that ties them, except as published.
 pub(crate) fn connected_memberships<B: Backend>(
     context: Option<&Context<B>>,
     plan: &Plan,
@@ -152,7 +180,9 @@ pub(crate) fn connected_memberships<B: Backend>(
     // The shares must not depend on the threshold, so it is the real ties that are connected.
     let mut memberships =
         Memberships { least: least_shares(&shares, evidence, None, None), shares };
-    if let Some(context) = context.filter(|_| link_within && plan.method != Method::Paper) {
+    if let Some(context) = context
+        .filter(|own| link_within && plan.method != Method::Paper && !own.may_span_components())
+    {
         memberships = connect(context, memberships)?;
     }
     if let Some(threshold) = plan.threshold {

@@ -2,7 +2,10 @@
 
 use std::cell::OnceCell;
 
-use super::{Merger, components, weights};
+use super::attributes::Attributed;
+use super::levels::Quality;
+use super::{Merger, SourceWeight, components, walk, weights};
+use crate::backend::cpu::{Cpu, Sparse};
 use crate::backend::{Backend, Graph, Outline, Source};
 use crate::base::{Observer, Result};
 use crate::data::{Degrees, Network, Partition, Schema, Shares};
@@ -23,7 +26,12 @@ pub(crate) struct Context<'a, B: Backend> {
     pub weights: Vec<f32>,
     /// For each node, the lowest-numbered one in its connected component.
     pub components: Vec<u32>,
+    /// The attributes that count, if any do.
+    pub attributes: Option<Attributed>,
+    /// All sources of attributes, whose weights are not known yet.
+    pub sources: Vec<SourceWeight>,
     graph: OnceCell<B::Graph>,
+    pairs: OnceCell<Sparse>,
 }
 
 impl<'a, B: Backend> Context<'a, B> {
@@ -36,7 +44,7 @@ impl<'a, B: Backend> Context<'a, B> {
     ) -> Result<Self> {
         let degrees = source.degrees();
         let outline = weights::outline(source.nodes(), &degrees, plan.method);
-        Self::load_as(backend, source, degrees, outline, observer)
+        Self::load_as(backend, source, degrees, outline, plan.seed, observer)
     }
 
     /// The same, with the weighing given.
@@ -45,10 +53,15 @@ impl<'a, B: Backend> Context<'a, B> {
         source: &'a impl Source<B>,
         degrees: Degrees,
         outline: Outline,
+        seed: u64,
         observer: &'a dyn Observer,
     ) -> Result<Self> {
         let (network, adjacency) = source.load(backend, &outline)?;
+        let (attributes, sources) = Attributed::of(&Cpu::new(observer), source.nodes(), seed)?;
         Ok(Self {
+            attributes,
+            sources,
+            pairs: OnceCell::new(),
             weights: backend.row_sums(&adjacency, 1)?,
             components: backend.pieces(&network, None)?,
             nodes: source.nodes(),
@@ -64,6 +77,11 @@ impl<'a, B: Backend> Context<'a, B> {
 
     pub fn schema(&self) -> &'static Schema {
         self.outline.schema()
+    }
+
+    /// Whether anything but edges can put nodes together.
+    pub fn may_span_components(&self) -> bool {
+        self.attributes.is_some() || self.nodes.seeds().is_some()
     }
 
     /// The number of nodes that have an edge.
@@ -83,6 +101,24 @@ impl<'a, B: Backend> Context<'a, B> {
         }
         let total = self.outline.is_weighted().then(|| self.total_weight());
         self.backend.graph(&self.network, total).map(|graph| self.graph.get_or_init(|| graph))
+    }
+
+    /// The same on the host, which must have the edges.
+    pub fn pairs(&self) -> Result<&Sparse> {
+        if let Some(pairs) = self.pairs.get() {
+            return Ok(pairs);
+        }
+        let pairs = walk::pairs(&Cpu::new(self.observer), self.nodes, &self.outline)?;
+        Ok(self.pairs.get_or_init(|| pairs))
+    }
+
+    pub fn modularity(&self, partition: &Partition) -> Result<f64> {
+        Ok(Quality::of(&self.contract(partition)?).modularity(1.0))
+    }
+
+    /// The fraction of the edges that would have to ignore the communities of `partition`.
+    pub fn mixing(&self, partition: &Partition) -> Result<f64> {
+        Ok(Quality::of(&self.contract(partition)?).mixing())
     }
 
     /// The graph of the communities of `partition`, and of one more for the nodes that are in none.

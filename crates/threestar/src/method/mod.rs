@@ -1,5 +1,6 @@
 //! The method: two starts, one refinement, and from its counts to communities.
 
+mod attributes;
 mod communities;
 pub(crate) mod components;
 mod connectedness;
@@ -10,13 +11,19 @@ mod levels;
 mod members;
 mod options;
 mod plan;
+mod points;
+mod polish;
 mod refine;
 mod spectral;
 mod start;
+mod steering;
 mod tensor;
 pub(crate) mod tuning;
+mod walk;
 pub(crate) mod weights;
 
+pub(crate) use attributes::Features;
+pub use attributes::SourceWeight;
 pub(crate) use communities::{Communities, UNDECIDED, connected_memberships};
 pub(crate) use context::Context;
 pub(crate) use distinct::distinct;
@@ -31,4 +38,5 @@ pub use refine::Learned;
 pub(crate) use refine::{Mixing, Refined, Refinement, ShareRule, Structure};
 pub(crate) use spectral::Rank;
 pub use spectral::{Purity, Spectrum};
-pub(crate) use start::{Provenance, choose_start};
+pub(crate) use start::{Provenance, Started, choose_start};
+pub(crate) use steering::{Bounds, seeded_start};

@@ -88,6 +88,10 @@ pub struct Options {
     pub connectivity: Option<[f64; 2]>,
     /// The fraction of the edges to keep out of a second fit, for the model's [`Holdout`](crate::Holdout).
     pub holdout: Option<f64>,
+    /// The least members of a community. Nodes of a connected component that is too small get none, unless `k` is set.
+    pub min_size: Option<usize>,
+    /// The most members of a community.
+    pub max_size: Option<usize>,
     /// The seed of all that is random.
     pub seed: u64,
     /// The most bytes that the fit may need; by default, what the system has to give.
@@ -120,6 +124,11 @@ impl Options {
         self.threshold.or((self.method == Method::Paper).then_some(MEMBER_THRESHOLD))
     }
 
+    /// These options for a job on a fitted model. A holdout and bounds on the sizes apply only to a fit.
+    pub(crate) fn after_fit(&self) -> Self {
+        Self { holdout: None, min_size: None, max_size: None, ..self.clone() }
+    }
+
     /// An option that is set and that only the tensor has.
     pub(super) fn tensor_option(&self) -> Option<Setting> {
         let options = [
@@ -148,6 +157,13 @@ impl Options {
         let rates = self.connectivity.is_none_or(|[p, q]| p.is_finite() && p > q && q >= 0.0);
         let rules = [
             ("k", self.k != Some(0), "must be at least 1"),
+            ("min_size", self.min_size != Some(0), "must be at least 1"),
+            ("max_size", self.max_size.is_none_or(|most| most >= 2), "must be at least 2"),
+            (
+                "min_size",
+                self.min_size.zip(self.max_size).is_none_or(|(least, most)| least <= most),
+                "must not be above the most members",
+            ),
             ("alpha0", within(self.alpha0, 1e6), "must be from 0 to 1000000"),
             ("threshold", within(self.threshold, 1.0), "must be from 0 to 1"),
             ("floor", within(self.floor, 1.0), "must be from 0 to 1"),

@@ -1,6 +1,6 @@
 //! Options that have been checked, with their defaults filled in.
 
-use super::{Method, Options, Solver, Start};
+use super::{Bounds, Method, Options, Solver, Start};
 use crate::base::{Result, require_option};
 use crate::data::Kind;
 use crate::method::tuning;
@@ -22,6 +22,7 @@ pub(crate) struct Plan {
     pub tau1: Option<f64>,
     pub tau2: Option<f64>,
     pub connectivity: Option<[f64; 2]>,
+    pub bounds: Option<Bounds>,
     pub seed: u64,
 }
 
@@ -85,6 +86,10 @@ impl Plan {
             tau1,
             tau2,
             connectivity: options.connectivity,
+            bounds: options.min_size.or(options.max_size).map(|_| Bounds {
+                least: options.min_size.unwrap_or(1),
+                most: options.max_size.unwrap_or(usize::MAX),
+            }),
             seed: options.seed,
         })
     }

@@ -48,6 +48,7 @@ fn start_from<'a, B: Backend>(
         levels: Levels::of_tensor(),
         spectrum: spectrum.clone(),
         purity: purity.clone(),
+        steering: None,
     };
     Ok((Refinement::within_or_across(context, counts, *k, sweeps)?, provenance))
 }
@@ -129,8 +130,8 @@ impl<B: Backend> Probe<B> {
         self.estimate.spectrum.is_level(self.estimate.k) || 4 * k.abs_diff(self.estimate.k) <= k
     }
 
-    pub fn into_evidence(self) -> (Spectrum, Option<Purity>) {
-        (self.estimate.spectrum, self.estimate.purity)
+    pub fn evidence(&self) -> (Spectrum, Option<Purity>) {
+        (self.estimate.spectrum.clone(), self.estimate.purity.clone())
     }
 
     /// The start from this decomposition, if its communities are large or link across.

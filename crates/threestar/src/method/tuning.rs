@@ -8,7 +8,7 @@
 /// of their number. Two levels of weight, ten to one, stay above it.
 pub const LEAST_EFFECTIVE_EDGES: f64 = 0.3;
 
-/// No user counts for more than this many times the one at the 90th percentile of activity.
+/// No user or group counts for more than this many times the one at the 90th percentile of activity.
 pub const HEAVIEST_USER: f64 = 4.0;
 
 /// A user with this fraction of all triples, and twice the median, could make a community alone.
@@ -124,6 +124,9 @@ pub const PASSES: usize = 3;
 /// That is much quicker than moving their nodes too, and a little rougher.
 pub const FORMED: f64 = 0.5;
 
+/// Each member of a hypergraph's group is linked to this many others, and as many to it. So groups of up to four are whole.
+pub const RING_REACH: usize = 3;
+
 // Levels
 
 /// The power of stability in a level's score. So one that is a tenth less stable needs about twice the evidence.
@@ -189,6 +192,57 @@ pub const LIKE_THE_MAIN: f32 = 0.4;
 /// A weaker tie must save this many times what it takes to name its community. Any one edge to a small
 /// community is unlikely, and so are two, since a node's neighbours know each other.
 pub const NAMINGS: f32 = 2.0;
+
+// Attributes
+
+/// A measure is cut into this many ranges, of about as many nodes each.
+pub const RANGES: usize = 6;
+
+/// With this many numbers that most nodes have none of, they are amounts, as of words, and not measures.
+pub const LEAST_BAG: usize = 20;
+
+/// The columns that attributes are reduced to, and the rounds that find them. They tell half as many communities apart.
+pub const EMBEDDING_WIDTH: usize = 64;
+pub const EMBEDDING_ROUNDS: usize = 2;
+
+/// In each of so many steps over the edges, a node keeps this much of its own attributes. That saves networks whose edges say little.
+pub const SMOOTHING_STEPS: usize = 10;
+pub const OWN_ATTRIBUTES: f32 = 0.15;
+
+/// The tensor and the centres come from this many nodes at most, and from half as many in each of so many restarts.
+pub const MOST_EMBEDDED: usize = 20_000;
+pub const EMBEDDING_RESTARTS: usize = 2;
+
+/// The most rounds of k-means.
+pub const CENTRE_ROUNDS: usize = 8;
+
+/// A node's features count as this many observations at most, since the words of a text are not independent.
+pub const MOST_OBSERVATIONS: f32 = 20.0;
+
+/// The fraction of a node's features that its community is taken to explain. The rest keeps one odd feature from ruling it out.
+pub const EXPLAINED_FEATURES: f32 = 0.9;
+
+/// In the features' rates, a node counts for each community by this power of its count there.
+pub const SHARPNESS: i32 = 4;
+
+/// A node's attributes speak for this many communities at most.
+pub const MOST_BY_ATTRIBUTES: usize = 8;
+
+// Seeds
+
+/// Seeds that give this fraction of the nodes one community each are a partition to start from.
+pub const WHOLE_PARTITION: f64 = 0.9;
+
+/// Seeds spread for so many steps, keeping this much of their own. A few seeds must reach far, or only their neighbours follow.
+pub const SEED_STEPS: usize = 30;
+pub const OWN_SEEDS: f32 = 0.01;
+
+/// The passes of moves that follow, since that spread ignores where communities end.
+pub const SEEDED_PASSES: usize = 8;
+
+pub fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(format!("K_{name}")).map_or(default, |own| own.parse().unwrap())
+}
 
 // Using a model
 

@@ -1,20 +1,19 @@
 //! What a network's edges are worth.
 
 use crate::backend::Outline;
-use crate::data::{DegreeCap, Degrees, Network, WeightScale};
+use crate::data::{DegreeCap, Degrees, Network, Schema, WeightScale};
 use crate::method::{Method, tuning};
 
-/// How the `network` with these `degrees` is to be weighed. As published, no user is capped.
+/// How the `network` with these `degrees` is to be weighed.
 pub(crate) fn outline(network: &Network, degrees: &Degrees, method: Method) -> Outline {
     let types = network.types();
-    let users = network.schema().users.filter(|_| method != Method::Paper);
-    let users = users.map_or(&[][..], |side| &degrees.counts[types[side].clone()]);
+    let first = &degrees.counts[types[0].clone()];
     Outline {
         kind: network.kind(),
         edges: degrees.counts.iter().map(|&count| count as usize).sum::<usize>()
             / network.kind().ends(),
         scale: scale(&degrees.sample),
-        cap: degree_cap(users, users),
+        cap: degree_cap(network.schema(), method, first, first),
         types,
     }
 }
@@ -42,8 +41,17 @@ pub(crate) fn scale(sample: &[f64]) -> Option<WeightScale> {
     Some(WeightScale { knee, typical: moment(knee, 2) / moment(knee, 1) })
 }
 
-/// The cap on users with these `degrees`, by the standard of `all` users' degrees.
-pub(crate) fn degree_cap(degrees: &[u32], all: &[u32]) -> DegreeCap {
+/// The cap on users or groups, which are the first type, with these `degrees`, by the standard of `all` of theirs.
+/// As published, there is none.
+pub(crate) fn degree_cap(
+    schema: &Schema,
+    method: Method,
+    degrees: &[u32],
+    all: &[u32],
+) -> DegreeCap {
+    if method == Method::Paper || !(schema.users.is_some() || schema.has_groups) {
+        return DegreeCap::default();
+    }
     let mut active =
         Vec::from_iter(all.iter().copied().filter(|&degree| degree > 0).map(f64::from));
     if active.is_empty() {
@@ -53,7 +61,9 @@ pub(crate) fn degree_cap(degrees: &[u32], all: &[u32]) -> DegreeCap {
     let percentile = |percent: usize| active[(active.len() - 1) * percent / 100];
     let most = tuning::HEAVIEST_USER * percentile(90);
     let dominant = (tuning::DOMINANT_USER * active.iter().sum::<f64>()).max(2.0 * percentile(50));
-    let is_capped = |user: &u32| f64::from(degrees[*user as usize]) > dominant.min(most);
+    let is_capped = |user: &u32| {
+        schema.users.is_some() && f64::from(degrees[*user as usize]) > dominant.min(most)
+    };
     DegreeCap {
         capped: (0..degrees.len() as u32).filter(is_capped).collect(),
         factors: degrees.iter().map(|&degree| (most / f64::from(degree)).min(1.0) as f32).collect(),

@@ -1,7 +1,8 @@
 //! From communities to a model, measured and in the network's own ids and units.
 
+use super::enrichment::traits;
 use super::rates::rates;
-use super::{Community, Model, ModelParts};
+use super::{Community, Model, ModelParts, Trait};
 use crate::backend::{Backend, Cohesion};
 use crate::base::Result;
 use crate::data::Memberships;
@@ -16,7 +17,8 @@ impl Model {
         hierarchy: Option<Hierarchy>,
         options: &Options,
     ) -> Result<Self> {
-        let Communities { memberships, evidence, flows, agreement, stabilities, learned } = found;
+        let Communities { memberships, evidence, flows, agreement, stabilities, learned, names } =
+            found;
         let merger =
             hierarchy.is_none().then(|| context.merger(&memberships.shares)).transpose()?;
         let mut hierarchy = hierarchy.unwrap_or_else(|| Hierarchy::flat(memberships.shares.k()));
@@ -28,6 +30,16 @@ impl Model {
             measure(Some(context), &memberships, stabilities)
         })?;
 
+        let mut sources = context.sources.clone();
+        if let Some((attributes, learned)) = context.attributes.as_ref().zip(learned.as_ref()) {
+            attributes.weigh(
+                &mut sources,
+                &memberships.shares,
+                learned.background,
+                context.total_weight(),
+            )?;
+        }
+        let traits = traits_in(context, &memberships)?;
         let Memberships { shares, least } = memberships;
         let Context { nodes, degrees, weights, outline, .. } = context;
         let placed = || (0..weights.len()).filter(|&node| !shares.row(node).is_empty());
@@ -53,6 +65,9 @@ impl Model {
             strengths,
             evidence,
             communities,
+            names,
+            traits,
+            sources,
             hierarchy,
             levels,
             spectrum,
@@ -61,6 +76,17 @@ impl Model {
         });
         model.0.connectivity = rates(&model, &flows, weight);
         Ok(model)
+    }
+
+    /// What its start saw, for one that goes on from it.
+    pub(crate) fn provenance(&self) -> Provenance {
+        Provenance {
+            level: None,
+            levels: self.levels.clone(),
+            spectrum: self.spectrum.clone(),
+            purity: self.purity.clone(),
+            steering: None,
+        }
     }
 
     /// Offers the levels of the hierarchy that stand out, if the start had none to offer.
@@ -93,7 +119,13 @@ impl Model {
         hierarchy: Hierarchy,
         options: &Options,
     ) -> Result<Self> {
+        let k = memberships.shares.k();
         Ok(Self(ModelParts {
+            names: self.merged_names(numbers, k),
+            traits: context.map_or_else(
+                || Ok(self.kept_traits(numbers, k)),
+                |own| traits_in(own, &memberships),
+            )?,
             communities: measure(context, &memberships, stabilities)?,
             connectivity: self.merged_rates(numbers),
             shares: memberships.shares,
@@ -104,6 +136,13 @@ impl Model {
             ..self.0.clone()
         }))
     }
+}
+
+fn traits_in<B: Backend>(
+    context: &Context<B>,
+    memberships: &Memberships,
+) -> Result<Vec<Vec<Trait>>> {
+    context.attributes.as_ref().map_or(Ok(Vec::new()), |own| traits(&own.features, memberships))
 }
 
 /// Each community's size, and its quality if the edges are at hand.

@@ -25,25 +25,6 @@ impl Model {
         best.into_iter().map(|bridge| bridge.1).collect()
     }
 
-    /// A name for each community, from its most telling nodes, right nodes or tags.
-    pub fn community_labels(&self) -> Vec<String> {
-        let names = |side: usize| {
-            let name = |leaders: Vec<usize>| {
-                leaders.iter().map(|&node| self.label(node)).collect::<Vec<_>>().join(", ")
-            };
-            self.leaders(side, 3).into_iter().map(name).collect::<Vec<_>>()
-        };
-        // A community without a member of that type takes its name from another type.
-        let sides = (0..self.ids.len()).map(|step| (step + 1) % self.ids.len());
-        let fill = |best: Vec<String>, next: Vec<String>| {
-            best.into_iter()
-                .zip(next)
-                .map(|(best, next)| if best.is_empty() { next } else { best })
-                .collect()
-        };
-        sides.map(names).reduce(fill).unwrap_or_default()
-    }
-
     /// For each community, up to `count` of its most telling members of the type that is `side`th in
     /// [`Kind::types`](crate::Kind::types): those with much evidence in it, and little elsewhere.
     pub fn leaders(&self, side: usize, count: usize) -> Vec<Vec<usize>> {

@@ -3,7 +3,9 @@
 mod affinity;
 mod describe;
 mod directory;
+mod enrichment;
 mod highlights;
+mod names;
 mod parts;
 mod rates;
 pub mod views;
@@ -12,6 +14,7 @@ use std::ops::Range;
 
 pub(crate) use affinity::Affinity;
 pub use directory::Directory;
+pub use enrichment::{Enrichment, FALSE_DISCOVERY_RATE, Trait};
 pub use parts::{Community, Holdout, ModelParts, Rate};
 
 use crate::base::{Error, Result};

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Model;
+use super::{Model, Trait};
 use crate::base::{Error, Result};
 use crate::data::{Ids, Kind, RESOURCE, Shares, WeightScale};
-use crate::method::{Hierarchy, Learned, Levels, Options, Purity, Spectrum};
+use crate::method::{Hierarchy, Learned, Levels, Options, Purity, SourceWeight, Spectrum};
 
 /// A community's size and quality. The quality is unknown in a model that was cut without its network.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -78,6 +78,12 @@ pub struct ModelParts {
     pub weight_scale: Option<WeightScale>,
     /// The communities, largest first.
     pub communities: Vec<Community>,
+    /// Each community's given name, or nothing. It is empty if none has any.
+    pub names: Vec<String>,
+    /// The attributes that set each community apart, the most telling first. It is empty if no attributes counted.
+    pub traits: Vec<Vec<Trait>>,
+    /// How much each source of attributes counted.
+    pub sources: Vec<SourceWeight>,
     /// The rates between communities, where they matter.
     pub connectivity: Vec<Rate>,
     /// The levels below and above the communities.
@@ -123,6 +129,7 @@ impl TryFrom<ModelParts> for Model {
                 == parts.ids.get(RESOURCE).map(|ids| [ids.len(); 2])
             && [parts.communities.len(), parts.hierarchy.tip_of.len()] == [k; 2]
             && parts.hierarchy.tips.as_ref().is_none_or(|tips| tips.node_count() == nodes)
+            && [parts.names.len(), parts.traits.len()].iter().all(|length| [0, k].contains(length))
             && parts.hierarchy.is_sound()
             && parts.learned.iter().all(|learned| learned.priors.len() == parts.ids.len())
             && parts.connectivity.iter().all(|rate| {

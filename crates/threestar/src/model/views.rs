@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Affinity, Community, Directory, Membership, Model};
+use super::{Affinity, Community, Directory, Membership, Model, Trait};
 use crate::base::{Error, Result, add_up, best, margins};
 use crate::data::{Network, add_repeats};
 
@@ -27,7 +27,7 @@ pub struct Named<'a> {
 pub struct Heading {
     /// Its number.
     pub community: usize,
-    /// Its most telling members.
+    /// What it is called, as in [`Model::community_labels`].
     pub label: String,
     /// Its size and quality.
     #[serde(flatten)]
@@ -68,6 +68,8 @@ pub struct CommunityView<'a> {
     pub heading: Heading,
     /// Its most telling members of each type.
     pub members: Vec<Member<'a>>,
+    /// The attributes that set it apart, the most telling first.
+    pub attributes: Vec<Trait>,
     /// The communities that it is most tied to, each with its label.
     pub neighbours: Vec<Neighbour>,
 }
@@ -79,7 +81,7 @@ pub struct Neighbour {
     /// What ties it to the one in view.
     #[serde(flatten)]
     pub tie: Tie,
-    /// Its most telling members.
+    /// What it is called, as in [`Model::community_labels`].
     pub label: String,
 }
 
@@ -89,7 +91,7 @@ pub struct Neighbour {
 pub struct Part<'a> {
     /// The community.
     pub community: usize,
-    /// Its most telling members.
+    /// What it is called, as in [`Model::community_labels`].
     pub label: String,
     /// The node's share.
     pub weight: f32,
@@ -199,6 +201,7 @@ impl<'a> Views<'a> {
                     .flat_map(|leaders| &leaders[community])
                     .map(member)
                     .collect(),
+                attributes: model.traits.get(community).cloned().unwrap_or_default(),
                 neighbours: closest.into_iter().map(neighbour).collect(),
             }
         })

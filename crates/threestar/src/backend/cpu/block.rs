@@ -36,10 +36,15 @@ impl Block {
         fill: impl Fn(usize, &mut [f32]) + Sync,
     ) -> Result<Self> {
         let mut block = Self::zeros(rows, columns)?;
-        let stride = block.stride;
-        let rows = block.values.par_chunks_mut(stride).with_min_len(CHUNK);
-        rows.enumerate().for_each(|(row, values)| fill(row, &mut values[..columns]));
+        block.update(fill);
         Ok(block)
+    }
+
+    /// Has `change` rewrite each row, given its number.
+    pub(crate) fn update(&mut self, change: impl Fn(usize, &mut [f32]) + Sync) {
+        let columns = self.columns;
+        let rows = self.values.par_chunks_mut(self.stride).with_min_len(CHUNK);
+        rows.enumerate().for_each(|(row, values)| change(row, &mut values[..columns]));
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use crate::backend::{
     Cohesion, Networks, Outline, ReadOff, RowFiller, SweepRules, SweepTally, Sweeps,
 };
 use crate::base::{Pattern, Result};
-use crate::data::{Counts, Members, Network, TAG, pieces};
+use crate::data::{Counts, Members, Network, pieces};
 
 /// A network whose weights are numbers of observations.
 #[derive(Debug, serde::Serialize, serde::Deserialize)]
@@ -35,8 +35,8 @@ impl CpuNetwork {
             let weight = weights.map_or(1.0, |weights| weights[entry]);
             *value = outline.scale.map_or(1.0, |scale| scale.apply(weight));
         });
-        if !outline.cap.capped.is_empty() {
-            outline.cap.apply(&mut values, &pattern, &thirds, outline.types[TAG].len());
+        if outline.cap.applies() {
+            outline.cap.apply(&mut values, &pattern, &thirds);
         }
         Ok(Self { outline, adjacency: Sparse::new(pattern, values, is_symmetric), thirds })
     }

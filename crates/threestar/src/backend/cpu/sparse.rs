@@ -9,7 +9,7 @@ use super::Cpu;
 use super::block::{Block, CHUNK};
 use super::buffer::Buffer;
 use crate::backend::{Factors, Products, Shape};
-use crate::base::{Key, Pattern, Result, offsets, split_rows};
+use crate::base::{Key, Pattern, Result, Tally, offsets, split_rows};
 
 /// A sparse matrix, whose storage its scaled and transposed forms share where they can.
 #[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
@@ -36,6 +36,32 @@ impl Sparse {
         let mut values = Buffer::zeroed(pattern.columns.len())?;
         fill_rows(&mut values, &pattern.offsets, fill);
         Ok(Self::new(pattern, values, symmetric))
+    }
+
+    /// A matrix whose rows `fill` adds up, given each one's number and a `scratch` of its own.
+    pub(crate) fn tallied<Scratch>(
+        (height, width): (usize, usize),
+        scratch: impl Fn() -> Scratch + Send + Sync,
+        fill: impl Fn(&mut Scratch, usize, &mut Tally) + Sync,
+    ) -> Result<Self> {
+        let firsts = (0..height).into_par_iter().step_by(CHUNK / 8);
+        let room = || (scratch(), Tally::new(width));
+        let chunks = firsts.map_init(room, |(scratch, tally), first| {
+            let mut lengths = Vec::new();
+            let mut entries = Vec::new();
+            for row in first..(first + CHUNK / 8).min(height) {
+                fill(scratch, row, tally);
+                tally.sort();
+                let before = entries.len();
+                entries.extend(tally.entries().map(|(column, sum)| packed(column as u32, sum)));
+                lengths.push(entries.len() - before);
+                tally.clear();
+            }
+            (lengths, entries)
+        });
+        let (lengths, entries): (Vec<Vec<_>>, Vec<Vec<_>>) = chunks.unzip();
+        let starts = offsets(lengths.into_iter().flatten());
+        Self::from_runs(&entries.concat(), &starts, starts.clone(), width)
     }
 
     /// A matrix from the [`packed`] entries of each row, in any order. Those in one column are merged.

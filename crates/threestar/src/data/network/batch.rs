@@ -97,6 +97,8 @@ impl Census {
         }
         let nodes = require_few_nodes(&ids)?;
         let network = Network {
+            attributes: None,
+            seeds: None,
             kind,
             labels: vec![Ids::default(); ids.len()],
             ids,

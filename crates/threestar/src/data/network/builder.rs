@@ -227,6 +227,8 @@ impl NetworkBuilder {
             thirds: Arc::new(merged.thirds),
             weights: merged.weights,
             has_exact_tags: tidying.exact_tags,
+            attributes: None,
+            seeds: None,
             cleaning: Cleaning {
                 repeats: merged.repeated_ends / kind.ends(),
                 both_directions: merged.ends_both_ways / kind.ends(),

@@ -6,8 +6,8 @@ use super::assemble::assemble;
 use super::ids::order;
 use super::rows::{LazyWeights, Rows};
 use super::{Cleaning, Edge, Ids, MOST_NODES, Network, NetworkBuilder};
-use crate::base::{Error, Pattern, Result};
-use crate::data::Kind;
+use crate::base::{Error, Key, Pattern, Result};
+use crate::data::{Attributes, Kind};
 
 impl Network {
     /// Calls `visit` with the ends and the weight of each edge.
@@ -45,6 +45,8 @@ impl Network {
             weights: kept.weights,
             ids: self.ids.clone(),
             labels: self.labels.clone(),
+            attributes: self.attributes.clone(),
+            seeds: self.seeds.clone(),
             ..*self
         };
         (network, others)
@@ -63,10 +65,43 @@ impl Network {
             }
         });
         let Some(()) = added.transpose()? else { return Ok(None) };
-        let network = builder.build()?;
-        let nodes =
+        let mut network = builder.build()?;
+        let nodes: Vec<usize> =
             network.ids.iter().flat_map(Ids::iter).filter_map(|id| id.parse().ok()).collect();
+        network.attributes = self.attributes().map(|attributes| {
+            let mut numbers = vec![None; self.node_count()];
+            for (number, &node) in nodes.iter().enumerate() {
+                numbers[node] = Some(number);
+            }
+            Attributes::merged(nodes.len(), &[(attributes, &numbers)]).into()
+        });
         Ok(Some((network, nodes)))
+    }
+
+    /// A graph of the same nodes in which the members of each of a hypergraph's groups stand in a ring, in an
+    /// order by `key`. Each is linked to those up to `reach` places on, and shares out among them its entry of `weights`.
+    pub(crate) fn rings(&self, weights: &[f32], reach: usize, key: Key) -> Self {
+        let mut rows = Rows::default();
+        for group in 0..self.ids[0].len() {
+            let mut ring = Vec::from_iter(self.adjacency.span(group));
+            let member = |entry: usize| self.adjacency.columns[entry];
+            ring.sort_by_cached_key(|&entry| key.child(group).bits(member(entry) as usize));
+            let steps = reach.min(ring.len().saturating_sub(1));
+            for (place, &entry) in ring.iter().enumerate() {
+                for step in 1..=steps {
+                    let mut ends = [member(entry), member(ring[(place + step) % ring.len()])];
+                    ends.sort_unstable();
+                    rows.push(ends, f64::from(weights[entry]) / steps as f64);
+                }
+            }
+        }
+        let graph = assemble(Kind::Graph, self.node_count(), vec![rows]);
+        Self {
+            kind: Kind::Graph,
+            adjacency: Arc::new(graph.pattern),
+            weights: graph.weights,
+            ..self.without_edges(vec![(0..self.node_count()).map(|_| "").collect()])
+        }
     }
 
     /// The pairs that a folksonomy's triples make between two of its types.
@@ -139,9 +174,23 @@ impl Network {
             }
             offsets.push(columns.len());
         }
+        let places =
+            numbers.each_ref().map(|own| Vec::from_iter(own.iter().map(|&at| Some(at as usize))));
+        let described = [self, added].into_iter().zip(&places);
+        let described = Vec::from_iter(
+            described.filter_map(|(own, places)| Some((own.attributes()?, &places[..]))),
+        );
+        let mut is_touched = vec![false; old.len()];
+        for (node, &number) in numbers[1].iter().enumerate() {
+            is_touched[number as usize] |= added.degree(node) > 0
+                || added.attributes().is_some_and(|own| !own.span(node).is_empty());
+        }
         let network = Self {
             ids,
             labels,
+            attributes: (!described.is_empty())
+                .then(|| Attributes::merged(old.len(), &described).into()),
+            seeds: None,
             weights: (!weights.are_all_one())
                 .then(|| (0..columns.len()).map(|at| weights.get(at)).collect()),
             adjacency: Arc::new(Pattern { offsets, columns, width: more.pattern.width }),
@@ -149,8 +198,8 @@ impl Network {
             cleaning: Cleaning { repeats: repeats / self.kind.ends(), ..Cleaning::default() },
             ..*self
         };
-        let is_touched = (0..old.len()).map(|node| !more.pattern.span(node).is_empty()).collect();
-        Ok(Joined { network, old, is_touched })
+        let [_, added] = places;
+        Ok(Joined { network, old, added, is_touched })
     }
 }
 
@@ -159,7 +208,9 @@ pub(crate) struct Joined {
     pub network: Network,
     /// Each node's number before, unless it is new.
     pub old: Vec<Option<usize>>,
-    /// Whether it is at the end of an added edge.
+    /// The number that each node of the added edges has now.
+    pub added: Vec<Option<usize>>,
+    /// Whether it is at the end of an added edge, or was given an attribute.
     pub is_touched: Vec<bool>,
 }
 

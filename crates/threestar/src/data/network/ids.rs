@@ -72,6 +72,17 @@ impl Ids {
         })
     }
 
+    /// These ids in a network's order, and each one's place there.
+    pub(crate) fn sorted(&self) -> (Self, Vec<u32>) {
+        let mut ranked = Vec::from_iter(0..self.len());
+        ranked.par_sort_unstable_by_key(|&index| order(self.get(index)));
+        let mut places = vec![0; self.len()];
+        for (&index, place) in ranked.iter().zip(0..) {
+            places[index] = place;
+        }
+        (ranked.into_iter().map(|index| self.get(index)).collect(), places)
+    }
+
     pub(crate) fn are_in_order(&self) -> bool {
         self.iter().map(order).is_sorted_by(|one, next| one < next)
     }

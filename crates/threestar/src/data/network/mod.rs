@@ -6,6 +6,7 @@ mod builder;
 mod columns;
 mod derived;
 mod ids;
+mod known;
 mod rows;
 mod stored;
 mod tidy;
@@ -26,7 +27,7 @@ pub use stored::Adjacency;
 pub use tidy::{Tidying, fold_tag};
 
 use crate::base::{Pattern, offsets};
-use crate::data::{Kind, Schema, pieces};
+use crate::data::{Attributes, Kind, Schema, Seeds, pieces};
 
 /// What was dropped or merged on the way from rows to edges.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,6 +101,8 @@ pub struct Network {
     pub(crate) cleaning: Cleaning,
     /// Whether tags that differ only in letter case or spacing were kept apart.
     pub(crate) has_exact_tags: bool,
+    attributes: Option<Arc<Attributes>>,
+    seeds: Option<Arc<Seeds>>,
 }
 
 impl Network {
@@ -165,7 +168,8 @@ impl Network {
         let per_end =
             4 + 4 * usize::from(!self.thirds.is_empty()) + 8 * usize::from(self.is_weighted());
         let texts: usize = self.ids.iter().chain(&self.labels).map(Ids::bytes).sum();
-        (8 * self.node_count() + per_end * self.adjacency.columns.len() + texts) as u64
+        let attributes = self.attributes().map_or(0, Attributes::bytes);
+        (8 * self.node_count() + per_end * self.adjacency.columns.len() + texts + attributes) as u64
     }
 
     /// The number of edges at `node`, in either direction.

@@ -124,6 +124,8 @@ impl Network {
             weights: weights.map(Cow::into_owned),
             cleaning: Cleaning::default(),
             has_exact_tags: false,
+            attributes: None,
+            seeds: None,
         })
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Scored;
 use super::logit::{Choice, Logit};
 use super::paths::{Graph, Paths};
-use super::tally::Tally;
+use crate::base::Tally;
 use crate::base::{Key, best};
 use crate::method::tuning;
 use crate::model::{Affinity, Model};

@@ -6,7 +6,6 @@ mod links;
 mod logit;
 mod paths;
 mod tags;
-mod tally;
 
 use std::sync::{Arc, OnceLock};
 

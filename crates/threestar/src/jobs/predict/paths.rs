@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::tally::Tally;
 use crate::base::Pattern;
+use crate::base::Tally;
 
 /// A walk from one node reads about this many entries at most, by sampling the rows of hubs.
 const MOST_ENTRIES: usize = 16_000;

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::logit::{Choice, Logit};
-use super::tally::Tally;
+use crate::base::Tally;
 use crate::base::{Key, best};
 use crate::data::{Network, RESOURCE, Shares, TAG, USER};
 use crate::method::tuning;

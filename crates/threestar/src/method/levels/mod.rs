@@ -15,7 +15,8 @@ pub(crate) use offers::carried;
 pub use offers::{Levels, Offer};
 
 use ladder::Rung;
-use score::{Claim, Quality};
+use score::Claim;
+pub(super) use score::Quality;
 
 use crate::backend::Backend;
 use crate::base::{Key, Result, Stage};
@@ -84,14 +85,12 @@ impl<'a, B: Backend> Ladder<'a, B> {
     /// The `chosen` level, the best others, and the finest so that `cut` reaches every k below it.
     pub fn into_levels(self, chosen: &Arc<Level>, beats_chance: bool) -> Result<Levels> {
         let others = self.offered.iter().filter(|level| level.partition.k != chosen.partition.k);
-        let mut kept =
-            Vec::from_iter([chosen].into_iter().chain(others).take(Levels::MOST_OFFERED).cloned());
-        kept.sort_by_key(|level| level.partition.k);
-        let offer = |level: &Arc<Level>| Offer { k: level.partition.k, stability: level.stability };
-        let offered = Vec::from_iter(kept.iter().map(offer));
+        let offered = [chosen].into_iter().chain(others).take(Levels::MOST_OFFERED);
+        let mut levels = Levels::offering(Start::Moves, offered.cloned().collect());
         let finest = self.level(0)?;
-        kept.extend((finest.partition.k > offered[offered.len() - 1].k).then(|| finest.into()));
-        Ok(Levels { start: Start::Moves, beats_chance, offered, kept })
+        let is_finer = levels.kept.iter().all(|level| finest.partition.k > level.partition.k);
+        levels.kept.extend(is_finer.then(|| finest.into()));
+        Ok(Levels { beats_chance, ..levels })
     }
 
     /// The level with `k` communities: an offered one, or else the nearest finer rung with some merged.
@@ -212,24 +211,65 @@ impl Level {
         }
     }
 
+    /// The level of a `partition` whose communities may span components, with what some `restarts` make of it.
+    pub(super) fn among<B: Backend>(
+        context: &Context<B>,
+        partition: Partition,
+        restarts: &[Partition],
+    ) -> Result<Self> {
+        let agreement = Agreement::of(&partition, &Vec::from_iter(restarts));
+        let parts = components::parts(&vec![0; context.weights.len()], &context.weights);
+        Ok(Self {
+            stability: agreement.stability(&partition, &parts),
+            mixing: context.mixing(&partition)?,
+            partition,
+            agreement,
+        })
+    }
+
+    /// This level of a hypergraph's nodes, with each group where most of its members are.
+    pub(super) fn with_groups<B: Backend>(&self, context: &Context<B>) -> Result<Self> {
+        let mut level = self.clone();
+        let groups = context.outline.types[0].clone();
+        adopt(context.graph()?, &mut level.partition, &Vec::from_iter(0..groups.end as u32))?;
+        for group in groups {
+            let members = context.nodes.adjacency.row(group).iter().map(|&node| node as usize);
+            let own =
+                members.filter(|&node| level.partition.get(node) == level.partition.get(group));
+            level.agreement.nodes[group] =
+                own.map(|node| self.agreement.nodes[node]).max().unwrap_or(0);
+        }
+        Ok(level)
+    }
+
     /// The refinement that starts from this level.
     pub(crate) fn refinement<'a, B: Backend>(
         &self,
         context: &'a Context<B>,
         plan: &Plan,
     ) -> Result<Refinement<'a, B>> {
-        context.observer.stage(Stage::Refine);
-        // A node starts with at most twice the weight that it has inside. With all of it, a hub would reach no other community.
-        let inside = moves::inside(context.graph()?, &self.partition)?;
-        let counts = Vec::from_iter(
-            inside.zip(&context.weights).map(|(inside, weight)| (2.0 * inside).min(1.0) * weight),
-        );
-        let counts = context.upload(self.partition.k, |node| {
-            self.partition.get(node).map(|label| (label, counts[node])).filter(|own| own.1 > 0.0)
-        })?;
-        let sweeps = plan.sweeps.unwrap_or(tuning::FEW_SWEEPS);
-        // The edges between communities are noise or overlap, and the sweeps learn which from halfway.
-        Ok(Refinement::new(context, counts, Structure::within(self.partition.k), sweeps)
-            .with_background(self.mixing as f32 / 2.0))
+        refinement_from(context, plan, &self.partition, self.mixing)
     }
+}
+
+/// The refinement that starts from a `partition` with this [`mixing`](Level::mixing).
+pub(super) fn refinement_from<'a, B: Backend>(
+    context: &'a Context<B>,
+    plan: &Plan,
+    partition: &Partition,
+    mixing: f64,
+) -> Result<Refinement<'a, B>> {
+    context.observer.stage(Stage::Refine);
+    // A node starts with at most twice the weight that it has inside. With all of it, a hub would reach no other community.
+    let inside = moves::inside(context.graph()?, partition)?;
+    let counts = Vec::from_iter(
+        inside.zip(&context.weights).map(|(inside, weight)| (2.0 * inside).min(1.0) * weight),
+    );
+    let counts = context.upload(partition.k, |node| {
+        partition.get(node).map(|label| (label, counts[node])).filter(|own| own.1 > 0.0)
+    })?;
+    let sweeps = plan.sweeps.unwrap_or(tuning::FEW_SWEEPS);
+    // The edges between communities are noise or overlap, and the sweeps learn which from halfway.
+    Ok(Refinement::new(context, counts, Structure::within(partition.k), sweeps)
+        .with_background(mixing as f32 / 2.0))
 }

@@ -38,6 +38,13 @@ impl Levels {
         Self { start: Start::Tensor, beats_chance: true, offered: Vec::new(), kept: Vec::new() }
     }
 
+    /// Those that keep and offer all these levels.
+    pub(crate) fn offering(start: Start, mut kept: Vec<Arc<Level>>) -> Self {
+        kept.sort_by_key(|level| level.partition.k);
+        let offer = |level: &Arc<Level>| Offer { k: level.partition.k, stability: level.stability };
+        Self { start, beats_chance: true, offered: kept.iter().map(offer).collect(), kept }
+    }
+
     /// Offers the level of `k` communities from which the `steps` go up, the level `asked` for, and the
     /// coarser ones whose last join was at least twice as strong as the next.
     pub(crate) fn offer_from_tree(

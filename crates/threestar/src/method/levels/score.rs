@@ -5,7 +5,7 @@ use crate::method::{Levels, tuning};
 
 /// The figures of a partition that its contraction gives.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Quality {
+pub(crate) struct Quality {
     /// The fraction of the weight that lies within communities.
     pub inside: f64,
     /// The fraction that would by chance, given the degrees.

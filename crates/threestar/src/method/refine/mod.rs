@@ -19,6 +19,7 @@ pub(crate) use structure::Structure;
 use crate::backend::{Backend, SweepRules, SweepTally};
 use crate::base::{Result, Stage};
 use crate::data::{Counts, fractions};
+use crate::method::steering::{pins_of, promote};
 use crate::method::{Context, tuning};
 
 /// At 0 the background could never grow, and at 1 it would leave nothing to learn from.
@@ -60,6 +61,10 @@ pub(crate) struct Refinement<'a, B: Backend> {
     most_sweeps: usize,
     /// The fit after each sweep.
     log_lifts: Vec<f64>,
+    /// Each (node, community) that is known beforehand, in order.
+    pins: Vec<(u32, u32)>,
+    /// The counts after attributes and pins were last added to them.
+    informed: Option<Counts>,
 }
 
 impl<'a, B: Backend> Refinement<'a, B> {
@@ -83,7 +88,17 @@ impl<'a, B: Backend> Refinement<'a, B> {
             links: None,
             resting: Vec::new(),
         };
-        Self { context, counts, memory: None, structure, rules, most_sweeps, log_lifts: Vec::new() }
+        Self {
+            context,
+            counts,
+            memory: None,
+            structure,
+            rules,
+            most_sweeps,
+            log_lifts: Vec::new(),
+            pins: Vec::new(),
+            informed: None,
+        }
     }
 
     /// Where some of the `k` communities of `counts` seem to link across, that model and the plain one
@@ -113,6 +128,15 @@ impl<'a, B: Backend> Refinement<'a, B> {
     pub fn with_background(mut self, background: f32) -> Self {
         self.rules.background = background.clamp(BACKGROUNDS[0], BACKGROUNDS[1]);
         self
+    }
+
+    pub fn with_pins(self, pins: Vec<(u32, u32)>) -> Self {
+        Self { pins, ..self }
+    }
+
+    /// The counts so far.
+    pub fn counts(&self) -> Result<Counts> {
+        Ok(self.context.backend.download(&self.counts)?.0)
     }
 
     /// Leaves the `resting` nodes as they are. The others are no fair sample of the network, so the
@@ -154,6 +178,9 @@ impl<'a, B: Backend> Refinement<'a, B> {
         observer.stage(Stage::Refine);
         let learns = self.rules.resting.is_empty();
         while self.log_lifts.len() < sweeps && !(learns && self.is_settled()) {
+            if self.informed.is_none() {
+                self.inform()?;
+            }
             if learns {
                 self.rules.sizes = fractions(&backend.totals(&self.counts)?);
             }
@@ -163,9 +190,32 @@ impl<'a, B: Backend> Refinement<'a, B> {
             if learns && !self.log_lifts.is_empty() {
                 self.learn(&tally)?;
             }
+            self.inform()?;
             self.log_lifts.push(tally.log_lift / tally.weight);
             observer.step(self.log_lifts.len(), self.most_sweeps);
         }
+        Ok(())
+    }
+
+    /// Adds to the edges' counts what else is known of the nodes, if anything is.
+    fn inform(&mut self) -> Result<()> {
+        let attributes = self.context.attributes.as_ref();
+        if attributes.is_none() && self.pins.is_empty() {
+            return Ok(());
+        }
+        let mut counts = self.counts()?;
+        if let Some(attributes) = attributes {
+            let before = self.informed.as_ref().unwrap_or(&counts);
+            counts =
+                attributes.added_to(&counts, before, self.rules.background, &self.rules.resting)?;
+        }
+        let pins = &self.pins;
+        self.counts =
+            self.context.backend.upload_counts(counts.node_count(), counts.k(), &|node, row| {
+                row.extend(counts.row(node));
+                promote(row, pins_of(pins, node));
+            })?;
+        self.informed = Some(counts);
         Ok(())
     }
 

@@ -112,6 +112,7 @@ impl ShareRule {
                 .iter()
                 .take(SHARES_PER_END)
                 .map(move |&(community, share)| (community, share * weights[node]))
+                .filter(|count| count.1 > 0.0)
         })?;
         let background = learned.map_or(tuning::FIRST_BACKGROUND, |learned| learned.background);
         Ok(vec![structure.observe(context, &largest, background, 1)?])

@@ -84,7 +84,7 @@ pub(super) fn scores<B: Backend>(
         (pooled.whiten(plan)?, estimate, scales)
     };
 
-    let scores = whitened.scores(context, plan)?;
+    let scores = whitened.scores(context.backend, plan, context.observer)?;
     let [users, tags] = marginals.0.map(|marginal| {
         (!plan.refines()).then(|| regress(*backend, &marginal, &scores, &scales)).transpose()
     });

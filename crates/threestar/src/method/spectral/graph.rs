@@ -56,7 +56,10 @@ fn scores_of<B: Backend>(
         }
         (pooled.whiten(plan)?, estimate)
     };
-    Ok(Estimate { values: vec![Some(whitened.scores(context, plan)?)], ..estimate })
+    Ok(Estimate {
+        values: vec![Some(whitened.scores(context.backend, plan, context.observer)?)],
+        ..estimate
+    })
 }
 
 /// Gives each of the right side's `k` communities the number of the left one that it links to most.

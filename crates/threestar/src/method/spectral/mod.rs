@@ -3,6 +3,7 @@
 //! The stages are those of Huang, Niranjan, Hakeem and Anandkumar, *Fast Online Tensor Method for
 //! Overlapping Community Detection*. [`split`] has their moments as published, and [`pooled`] the default's.
 
+mod embedded;
 mod folksonomy;
 mod graph;
 mod iteration;
@@ -15,6 +16,7 @@ mod stars;
 mod subspace;
 mod whitening;
 
+pub(super) use embedded::scores_of_rows;
 pub use rank_test::Purity;
 pub use spectrum::Spectrum;
 pub(crate) use subspace::Rank;

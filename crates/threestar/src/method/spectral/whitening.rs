@@ -5,8 +5,8 @@ use faer::{Col, Mat, MatRef};
 use super::solvers::{StarTensor, solve};
 use crate::backend::Backend;
 use crate::base::dense::Eigen;
-use crate::base::{Error, Result, Stage};
-use crate::method::{Context, Plan};
+use crate::base::{Error, Observer, Result, Stage};
+use crate::method::Plan;
 
 /// Whitened stars, and their third moment.
 pub(super) struct Whitened<'a, B: Backend> {
@@ -19,18 +19,16 @@ pub(super) struct Whitened<'a, B: Backend> {
 
 impl<B: Backend> Whitened<'_, B> {
     /// Decomposes the tensor, and gives each centre's estimated shares up to a positive factor.
-    pub fn scores(mut self, context: &Context<B>, plan: &Plan) -> Result<B::Block> {
-        context.observer.stage(Stage::Decompose);
-        let eigen = solve(&self.tensor, plan.solver, plan.seed, context.observer)?;
+    pub fn scores(mut self, backend: &B, plan: &Plan, observer: &dyn Observer) -> Result<B::Block> {
+        observer.stage(Stage::Decompose);
+        let eigen = solve(&self.tensor, plan.solver, plan.seed, observer)?;
         // Both are the root of the community's size.
         let scale = Col::from_fn(eigen.values.len(), |j| match &self.mean {
             Some(mean) => (mean.transpose() * eigen.vectors.col(j)).abs(),
             None if eigen.values[j] > 0.0 => 1.0 / eigen.values[j],
             None => 0.0,
         });
-        context
-            .backend
-            .transform(&mut self.stars, (&eigen.vectors * scale.as_diagonal()).as_ref())?;
+        backend.transform(&mut self.stars, (&eigen.vectors * scale.as_diagonal()).as_ref())?;
         Ok(self.stars)
     }
 }
