@@ -4,6 +4,7 @@ mod affinity;
 mod describe;
 mod directory;
 mod highlights;
+mod links;
 mod parts;
 mod rates;
 pub mod views;
