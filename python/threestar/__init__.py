@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ._fit import fit, inspect, load
     from ._measure import Planted, evaluate, generate_lfr, generate_mmsb, generate_mmsf
     from ._model import Model
+    from ._pictures import Report
     from ._table import Table
 else:
     _HOMES = {
@@ -38,6 +39,7 @@ else:
         "generate_mmsb": "._measure",
         "generate_mmsf": "._measure",
         "Model": "._model",
+        "Report": "._pictures",
         "Table": "._table",
     }
 
@@ -61,6 +63,7 @@ __all__ = [
     "Model",
     "OptionError",
     "Planted",
+    "Report",
     "Table",
     "ThreestarError",
     "TooLargeError",

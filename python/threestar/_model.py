@@ -15,6 +15,7 @@ from ._errors import InputError, InputWarning, OptionError
 from ._ids import IdColumn, IdTypes, all_ids, text_of
 from ._memberships import Memberships
 from ._options import Path, ReadOptions, require_known
+from ._pictures import Pictures
 from ._progress import job
 from ._queries import pairs_of, queries_of
 from ._reading import Input, read
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Model(Memberships):
+class Model(Memberships, Pictures):
     """Every node's shares in the communities. `threestar.fit` and `threestar.load` make one.
 
     A model never changes: `update`, `cut` and `split` return a new one.
@@ -175,11 +176,6 @@ class Model(Memberships):
         """Writes gexf, graphml, cmty, parquet or xlsx; by default, as the file's name says."""
         with self._job() as work:
             self._native.export(work, path, format, type, table)
-
-    def report(self, path: Path, *, title: str = "threestar") -> None:
-        """Writes one HTML page that works offline."""
-        with self._job() as work:
-            self._native.report(work, path, title)
 
     def __getstate__(self) -> tuple[Any, ...]:
         with self._job() as work:

@@ -18,12 +18,14 @@ __all__ = [
     "Request",
     "Shards",
     "Value",
+    "draw",
     "evaluate",
     "fit_on_cluster",
     "generate",
     "ingest",
     "main",
     "number_texts",
+    "report",
     "run_task",
 ]
 
@@ -122,7 +124,6 @@ class Model:
     def export(
         self, job: Job, path: _Path, format: str | None, node_type: str | None, table: str | None
     ) -> None: ...
-    def report(self, job: Job, path: _Path, title: str) -> None: ...
 
 @final
 class Folder:
@@ -163,5 +164,9 @@ def evaluate(
     pairs: bool,
 ) -> str: ...
 def generate(job: Job, model: str, changes: str) -> tuple[_Columns, _Columns]: ...
+def report(job: Job, model: Model, path: _Path | None, title: str, one_level: bool) -> str: ...
+def draw(
+    job: Job, model: Model, figure: str, community: str | None, size: tuple[float, float] | None
+) -> str: ...
 def main(arguments: list[str]) -> int: ...
 def number_texts(rows: list[Any]) -> tuple[NDArray[np.int64], list[str]] | None: ...

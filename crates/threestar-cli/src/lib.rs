@@ -21,8 +21,8 @@ use threestar_io::Error;
 
 pub use allocator::Allocator;
 use commands::{
-    assign, cut, demo, evaluate, export, fit, generate, inspect, predict, report, selftest, show,
-    split, suggest, update,
+    assign, cut, demo, evaluate, export, fit, generate, inspect, plot, predict, report, selftest,
+    show, split, suggest, update,
 };
 use console::Console;
 pub use hardware::{Engine, Hardware};
@@ -57,6 +57,8 @@ enum Command {
     Show(show::Arguments),
     /// Draw a result as one HTML page that works offline
     Report(report::Arguments),
+    /// Draw a figure for a paper, as SVG: the graph, the map, the shares or the levels
+    Plot(plot::Arguments),
     /// Score pairs or triples by how likely they are to be edges
     Predict(predict::Arguments),
     /// Suggest links, items, similar nodes or tags
@@ -99,6 +101,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Fit(arguments) => fit::run(*arguments, &console),
         Command::Show(arguments) => show::run(arguments, &console),
         Command::Report(arguments) => report::run(arguments, &console),
+        Command::Plot(arguments) => plot::run(arguments, &console),
         Command::Predict(arguments) => predict::run(arguments, &console),
         Command::Suggest(arguments) => suggest::run(arguments, &console),
         Command::Assign(arguments) => assign::run(*arguments, &console),

@@ -7,6 +7,7 @@ mod folder;
 mod job;
 mod measure;
 mod model;
+mod pictures;
 mod queries;
 mod tables;
 mod texts;
@@ -43,6 +44,8 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(cluster::fit_on_cluster, module)?)?;
     module.add_function(wrap_pyfunction!(measure::evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(measure::generate, module)?)?;
+    module.add_function(wrap_pyfunction!(pictures::report, module)?)?;
+    module.add_function(wrap_pyfunction!(pictures::draw, module)?)?;
     module.add_function(wrap_pyfunction!(texts::number_texts, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)
 }

@@ -1,6 +1,5 @@
 //! A fitted model, with its network if that is at hand.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -323,12 +322,5 @@ impl Model {
             .map_err(raised)?;
         let network = what.needs_network().then(|| self.network()).transpose().map_err(raised)?;
         job.run(py, || io::export(&self.model, network.map(Arc::as_ref), what, &path, job))
-    }
-
-    fn report(&self, py: Python, job: &Job, path: PathBuf, title: &str) -> PyResult<()> {
-        job.run(py, || {
-            let page = threestar_report::page(&self.model, self.network.as_deref(), title)?;
-            io::replace_file(&path, |out| out.write_all(page.as_bytes()))
-        })
     }
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use threestar_io::{Result, read_model, read_network, read_record, replace_file};
+use threestar_report::Report;
 
 use crate::console::Console;
 
@@ -20,9 +21,16 @@ pub(crate) struct Arguments {
     /// The page's title [default: the name of the file that was fitted]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
+
+    /// Leave out the other offered levels, each of which takes as long as a cut
+    #[arg(long)]
+    one_level: bool,
 }
 
-pub(crate) fn run(Arguments { result, output, title }: Arguments, console: &Console) -> Result<()> {
+pub(crate) fn run(
+    Arguments { result, output, title, one_level }: Arguments,
+    console: &Console,
+) -> Result<()> {
     console.progress.show("Drawing");
     let model = read_model(&result)?;
     let network = read_network(&result, &model)?;
@@ -33,7 +41,8 @@ pub(crate) fn run(Arguments { result, output, title }: Arguments, console: &Cons
         .map_or(result.clone(), PathBuf::from);
     let title =
         title.unwrap_or_else(|| fitted.file_name().unwrap_or_default().to_string_lossy().into());
-    let page = threestar_report::page(&model, network.as_ref(), &title)?;
+    let report = Report { title: &title, input: record.get("input"), one_level };
+    let page = report.page(&model, network.as_ref(), &console.progress)?;
     let output = output.unwrap_or_else(|| {
         let mut name =
             result.canonicalize().unwrap_or_default().file_name().unwrap_or_default().to_owned();
