@@ -2,11 +2,17 @@
 
 use threestar::views::CommunityView;
 
-/// Okabe and Ito's seven colours for the colour-blind, and three of Paul Tol's.
+/// Okabe and Ito's seven colours for the colour-blind. The other three are as far from them as they
+/// are from each other, under each kind of colour blindness as Machado et al. (2009) simulate it.
 pub(crate) const PALETTE: [&str; 10] = [
-    "#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#0072b2", "#d55e00", "#f0e442", "#882255",
-    "#332288", "#777777",
+    "#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#0072b2", "#d55e00", "#f0e442", "#884422",
+    "#99dd88", "#555577",
 ];
+
+/// For text on each of those.
+pub(crate) const INKS: [&str; 10] = [DARK, DARK, DARK, DARK, LIGHT, DARK, DARK, LIGHT, DARK, LIGHT];
+const DARK: &str = "#000000";
+const LIGHT: &str = "#ffffff";
 
 /// For all the communities that a picture does not tell apart.
 pub(crate) const OTHERS: &str = "#d0d3d9";

@@ -4,7 +4,7 @@ use threestar::views::{CommunityView, Views};
 use threestar::{Model, Network, Result};
 
 use crate::colours::{self, PALETTE};
-use crate::text::grouped;
+use crate::text::{grouped, title};
 
 /// A community has as many top members and neighbours as `show` lists.
 const TOP: usize = 10;
@@ -58,7 +58,7 @@ impl<'a> Scene<'a> {
 
     /// The community's number and label.
     pub fn title(&self, community: usize) -> String {
-        format!("{community}: {}", self.communities[community].heading.label)
+        title(community, &self.communities[community].heading.label)
     }
 
     /// The communities of a picture with room for `count`: those around the chosen one, or else the largest.

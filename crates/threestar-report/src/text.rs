@@ -20,13 +20,18 @@ pub(crate) fn clipped(text: &str, columns: usize) -> String {
 /// `text` in lines of so many `columns`, broken at spaces.
 pub(crate) fn wrapped(text: &str, columns: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace().map(|word| clipped(word, columns)) {
+    for word in text.split_ascii_whitespace().map(|word| clipped(word, columns)) {
         match lines.last_mut().filter(|line| line.width() + 1 + word.width() <= columns) {
             Some(line) => *line += &format!(" {word}"),
             None => lines.push(word),
         }
     }
     lines
+}
+
+/// A community's number and `label`, which no line break parts.
+pub(crate) fn title(community: usize, label: &str) -> String {
+    format!("{community}:\u{a0}{label}")
 }
 
 /// `1,234`.

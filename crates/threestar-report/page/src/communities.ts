@@ -7,13 +7,13 @@ import type { Level } from "./level.ts";
 import { saveNames } from "./save.ts";
 import type { Column } from "./table.ts";
 import { TERMS } from "./terms.ts";
-import { count, percent, twoDecimals } from "./text.ts";
+import { clipped, count, percent, twoDecimals } from "./text.ts";
 
-export function communityName(level: Level, community: number): Child {
+export function communityName(level: Level, community: number, longest = 70): Child {
   return [
     html("span", { class: "dot", style: `background:${level.colour(community)}` }),
     html("small", {}, `${community} `),
-    html("bdi", {}, level.label(community)),
+    html("bdi", {}, clipped(level.label(community), longest)),
   ];
 }
 

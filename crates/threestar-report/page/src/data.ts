@@ -11,6 +11,8 @@ export interface Summary {
   title: string;
   version: string;
   palette: string[];
+  /** For text on each colour of the palette. */
+  inks: string[];
   othersColour: string;
   types: { key: string; name: string; count: number }[];
   hasTriples: boolean;

@@ -46,9 +46,8 @@ export class Level {
     return label ? `${community}: ${label}` : `${community}`;
   }
 
-  colour(community: number): string {
-    const place = this.data.communities[community]?.colour ?? community;
-    return summary.palette[place % summary.palette.length];
+  colour(community: number, colours = summary.palette): string {
+    return colours[(this.data.communities[community]?.colour ?? community) % colours.length];
   }
 
   /** Largest first. */

@@ -103,9 +103,10 @@ export function nodeTable(
   name: string,
   rows: number[],
   columns: Column<number>[],
+  length?: number,
 ): HTMLElement {
   const typeOf = (node: number) => nodes.types[node];
-  return table({ name, rows, columns: [...nodeColumns(level), ...columns], typeOf });
+  return table({ name, rows, columns: [...nodeColumns(level), ...columns], typeOf, length });
 }
 
 /** Says so, if the page `held` fewer than `all` of these `things`. */

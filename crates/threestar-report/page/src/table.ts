@@ -51,7 +51,8 @@ function textOf<Row>(column: Column<Row>, row: Row): string {
 }
 
 function cell<Row>(column: Column<Row>, row: Row): HTMLElement {
-  return html("td", alignment(column), column.cell ? column.cell(row) : textOf(column, row));
+  const content = column.cell ? column.cell(row) : textOf(column, row);
+  return html("td", { ...alignment(column), "data-name": column.name }, content);
 }
 
 class TableView<Row> {

@@ -2,8 +2,9 @@
 
 use threestar::Result;
 
-use super::drawing::{Anchor, Area, Drawing, LINE_HEIGHT, Outline, PAPER, SOFT, fitted, width_of};
-use crate::colours::{OTHERS, PALETTE};
+use super::drawing::{Anchor, Area, Drawing, LINE_HEIGHT, Outline, PAPER, SOFT, fitted};
+use super::names::Names;
+use crate::colours::{INKS, OTHERS, PALETTE};
 use crate::layout::{self, Disc, Graph, Layout};
 use crate::scene::Scene;
 use crate::text::{clipped, wrapped};
@@ -11,8 +12,8 @@ use crate::text::{clipped, wrapped};
 const MOST_MAPPED: usize = 200;
 const NAME_COLUMNS: usize = 18;
 
-/// Names may cover this fraction of a figure.
-const NAMED_AREA: f64 = 0.14;
+/// The names of this many discs, the first, may lie over other discs.
+const FOREMOST: usize = 12;
 
 pub(super) fn map(drawing: &mut Drawing, scene: &Scene) {
     let shown = scene.shown(MOST_MAPPED);
@@ -21,15 +22,17 @@ pub(super) fn map(drawing: &mut Drawing, scene: &Scene) {
     for &Disc { item, centre, radius } in &discs {
         drawing.paint(Outline::Circle { centre, radius }, scene.colour(item), 1.0);
     }
-    let mut names = Names::new(room);
-    for disc in &discs {
+    let mut names = Names::new(drawing, room);
+    for (rank, disc) in discs.iter().enumerate() {
+        let ink = INKS[scene.colours[disc.item]];
         let lines = wrapped(&scene.title(disc.item), NAME_COLUMNS);
-        // A crowd of small discs keeps to numbers, or the names would hide them.
-        let is_roomy = discs.len() <= 30 || disc.radius >= 2.0 * LINE_HEIGHT;
-        let most = if is_roomy { lines.len().min(3) } else { 0 };
-        let mut forms = (1..=most).rev().map(|count| beginning(&lines, count));
-        if !forms.any(|lines| names.add(drawing, disc, lines, &[0.0, -1.0, 1.0])) {
-            names.add(drawing, disc, vec![disc.item.to_string()], &[0.0]);
+        let forms =
+            Vec::from_iter((1..=lines.len().min(3)).rev().map(|count| beginning(&lines, count)));
+        let is_named = forms.iter().any(|form| names.add_inside(disc, form, ink))
+            || ((rank < FOREMOST || discs.len() <= 2 * FOREMOST)
+                && forms.last().is_some_and(|form| names.add_beside(disc, form)));
+        if !is_named {
+            names.add_inside(disc, &[disc.item.to_string()], ink);
         }
     }
 }
@@ -38,9 +41,10 @@ pub(super) fn map(drawing: &mut Drawing, scene: &Scene) {
 fn beginning(lines: &[String], count: usize) -> Vec<String> {
     let mut kept = lines[..count].to_vec();
     if let Some(last) = kept.last_mut().filter(|_| count < lines.len()) {
-        *last = last
-            .strip_suffix(',')
-            .map_or(last.trim_end_matches('…').to_owned() + "…", String::from);
+        *last = match last.strip_suffix(',') {
+            Some(whole) => whole.into(),
+            None => format!("{}…", last.trim_end_matches('…')),
+        };
     }
     kept
 }
@@ -50,33 +54,38 @@ pub(super) fn graph(drawing: &mut Drawing, scene: &Scene) -> Result<()> {
     let mut room = drawing.room_above(omissions);
     room.bottom -= legend(drawing, scene, &communities, room);
     let discs = place(drawing, layout, room);
-    let colour = |community: u32| match communities.contains(&(community as usize)) {
-        true => scene.colour(community as usize),
-        false => OTHERS,
-    };
-    for &Disc { item, centre, radius } in &discs {
-        // The main share is the whole disc, and the others lie over it.
-        let shares = scene.model.shares.row(item);
-        let main = shares.first().map_or(OTHERS, |main| colour(main.0));
-        drawing.paint(Outline::Circle { centre, radius }, main, 1.0);
-        let mut end = 270.0;
-        for &(community, share) in shares.iter().skip(1).rev() {
-            let degrees = [end - 360.0 * f64::from(share), end];
-            drawing.paint(Outline::Wedge { centre, radius, degrees }, colour(community), 1.0);
-            end = degrees[0];
-        }
-    }
-    let mut names = Names::new(room);
-    // A name may not hide a node that is in several communities.
-    let bridges = discs.iter().filter(|disc| scene.model.members(disc.item).len() > 1);
-    names.kept_clear.extend(bridges.map(|disc| {
-        Area::at(disc.centre.map(|own| own - 0.7 * disc.radius), [1.4 * disc.radius; 2])
-    }));
     for disc in &discs {
-        let name = clipped(scene.model.label(disc.item), NAME_COLUMNS);
-        names.add(drawing, disc, vec![name], &[-1.0, 1.0]);
+        pie(drawing, scene, &communities, disc);
+    }
+    let mut names = Names::new(drawing, room);
+    let (bridges, others): (Vec<&Disc>, _) =
+        discs.iter().partition(|disc| scene.model.members(disc.item).len() > 1);
+    names.keep_clear(&bridges);
+    for (rank, disc) in discs.iter().enumerate() {
+        if rank == FOREMOST {
+            names.keep_clear(&others);
+        }
+        names.add_beside(disc, &[clipped(scene.model.label(disc.item), NAME_COLUMNS)]);
     }
     Ok(())
+}
+
+/// A node's shares in the `communities`, and all its others as one.
+fn pie(drawing: &mut Drawing, scene: &Scene, communities: &[usize], disc: &Disc) {
+    let Disc { item, centre, radius } = *disc;
+    let shares = scene.model.shares.row(item).iter().map(|own| (own.0 as usize, f64::from(own.1)));
+    let coloured = shares.filter(|own| communities.contains(&own.0));
+    let mut slices = Vec::from_iter(coloured.map(|own| (scene.colour(own.0), own.1)));
+    slices.push((OTHERS, 1.0 - slices.iter().map(|slice| slice.1).sum::<f64>()));
+
+    // The first slice is the whole disc, and the others lie over it, so that no seam shows.
+    drawing.paint(Outline::Circle { centre, radius }, slices[0].0, 1.0);
+    let mut start = 360.0 * slices[0].1 - 90.0;
+    for &(colour, share) in slices[1..].iter().filter(|slice| slice.1 > 1e-3) {
+        let degrees = [start, start + 360.0 * share];
+        drawing.paint(Outline::Wedge { centre, radius, degrees }, colour, 1.0);
+        start = degrees[1];
+    }
 }
 
 /// Names the colours at the bottom of the `room`, and returns the height that it takes.
@@ -120,49 +129,4 @@ fn place(drawing: &mut Drawing, mut layout: Layout, room: Area) -> Vec<Disc> {
         drawing.paint(Outline::Line { ends, width: line.width }, SOFT, layout.line_opacity());
     }
     layout.discs
-}
-
-/// The names that found room.
-struct Names {
-    room: Area,
-    kept_clear: Vec<Area>,
-    area_left: f64,
-}
-
-impl Names {
-    fn new(room: Area) -> Self {
-        Self { room, kept_clear: Vec::new(), area_left: NAMED_AREA * room.width() * room.height() }
-    }
-
-    /// Writes the `lines` at the first of the disc's `sides` that is free: -1 is above it, 0 on it and 1 below.
-    fn add(
-        &mut self,
-        drawing: &mut Drawing,
-        disc: &Disc,
-        lines: Vec<String>,
-        sides: &[f64],
-    ) -> bool {
-        let width = lines.iter().map(|line| width_of(line)).fold(0.0, f64::max);
-        let height = lines.len() as f64 * LINE_HEIGHT;
-        let left = (disc.centre[0] - width / 2.0).min(self.room.right - width).max(self.room.left);
-        let mut areas = sides.iter().map(|side| {
-            let middle = disc.centre[1] + side * (disc.radius + height / 2.0);
-            Area::at([left, middle - height / 2.0], [width, height])
-        });
-        let is_free = |area: &Area| {
-            width * height <= self.area_left
-                && area.top >= self.room.top
-                && area.bottom <= self.room.bottom
-                && !self.kept_clear.iter().any(|other| other.overlaps(area))
-        };
-        let Some(area) = areas.find(is_free) else { return false };
-        self.kept_clear.push(area);
-        self.area_left -= width * height;
-        drawing.paint(area.outline(), PAPER, 0.7);
-        for (row, line) in lines.into_iter().enumerate() {
-            let middle = [left + width / 2.0, area.top + (row as f64 + 0.5) * LINE_HEIGHT];
-            drawing.write(middle, Anchor::Middle, line);
-        }
-        true
-    }
 }

@@ -98,6 +98,10 @@ impl Area {
         Self { left, top, right: left + width, bottom: top + height }
     }
 
+    pub fn around([x, y]: Point, size: [f64; 2]) -> Self {
+        Self::at([x - size[0] / 2.0, y - size[1] / 2.0], size)
+    }
+
     pub fn width(&self) -> f64 {
         self.right - self.left
     }
@@ -111,6 +115,13 @@ impl Area {
             && other.left < self.right
             && self.top < other.bottom
             && other.top < self.bottom
+    }
+
+    pub fn holds(&self, other: &Self) -> bool {
+        self.left <= other.left
+            && other.right <= self.right
+            && self.top <= other.top
+            && other.bottom <= self.bottom
     }
 
     pub fn outline(self) -> Outline {

@@ -8,7 +8,7 @@ use threestar::Model;
 use super::drawing::{Anchor, Area, Drawing, LINE_HEIGHT, Outline, Point, SOFT, fitted, width_of};
 use crate::colours::{OTHERS, PALETTE};
 use crate::levels::{Level, flows, parents};
-use crate::text::grouped;
+use crate::text::{grouped, title};
 
 const BAR_WIDTH: f64 = 6.0;
 const GAP: f64 = 2.0;
@@ -40,6 +40,7 @@ pub(super) fn draw(drawing: &mut Drawing, levels: &[Level]) {
     room.top += 2.5 * LINE_HEIGHT;
     let gap = GAP.min(0.2 * room.height() / MOST_BARS as f64);
 
+    let mut colours = PALETTE.into_iter().cycle();
     let mut columns: Vec<Column> = Vec::new();
     for (place, level) in levels.iter().enumerate() {
         let model = &*level.model;
@@ -52,7 +53,7 @@ pub(super) fn draw(drawing: &mut Drawing, levels: &[Level]) {
             drawing.write([left, room.top - LINE_HEIGHT], Anchor::Start, line).colour = SOFT;
         }
         let coarser = columns.last().map(|column| (&*levels[place - 1].model, column));
-        let column = Column::new(model, coarser, Area { left, ..room }, gap);
+        let column = Column::new(model, coarser, Area { left, ..room }, gap, &mut colours);
         if let Some((coarse, before)) = coarser {
             bands(drawing, flows(coarse, model), before, &column);
         }
@@ -69,7 +70,13 @@ pub(super) fn draw(drawing: &mut Drawing, levels: &[Level]) {
 
 impl Column {
     /// The bars of `model`, down the left of the `room`, in the order of their parents at the `coarser` level.
-    fn new(model: &Model, coarser: Option<(&Model, &Self)>, room: Area, gap: f64) -> Self {
+    fn new(
+        model: &Model,
+        coarser: Option<(&Model, &Self)>,
+        room: Area,
+        gap: f64,
+        colours: &mut impl Iterator<Item = &'static str>,
+    ) -> Self {
         let mut nodes = vec![0; model.k()];
         for main in model.shares.rows().filter_map(<[_]>::first) {
             nodes[main.0 as usize] += 1;
@@ -77,18 +84,23 @@ impl Column {
         let mut shown = Vec::from_iter(0..model.k());
         shown.sort_by_key(|&community| Reverse(nodes[community]));
         let rest = shown.split_off(model.k().min(MOST_BARS));
-        if let Some((coarse, column)) = coarser {
-            let parents = parents(coarse, model);
-            shown.sort_by_key(|&own| parents[own].map(|parent| column.places[parent]));
-        }
+        let parents = coarser.map_or(vec![None; model.k()], |(coarse, column)| {
+            parents(coarse, model).into_iter().map(|own| Some(column.places[own?])).collect()
+        });
+        shown.sort_by_key(|&community| parents[community]);
 
         let labels = model.community_labels();
         let mut places = vec![shown.len(); model.k()];
         let mut bars = Vec::new();
         for (place, &community) in shown.iter().enumerate() {
             places[community] = place;
-            let name = format!("{community}: {}", labels[community]);
-            let colour = PALETTE[community % PALETTE.len()];
+            // A community's largest part keeps its colour.
+            let is_first = place == 0 || parents[shown[place - 1]] != parents[community];
+            let parent =
+                coarser.zip(parents[community]).map(|((_, column), own)| &column.bars[own]);
+            let kept = parent.map(|bar| bar.colour).filter(|&colour| is_first && colour != OTHERS);
+            let colour = kept.or_else(|| colours.next()).unwrap_or(OTHERS);
+            let name = title(community, &labels[community]);
             bars.push(Bar { name, colour, nodes: nodes[community], area: room });
         }
         if !rest.is_empty() {

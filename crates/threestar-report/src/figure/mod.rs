@@ -3,6 +3,7 @@
 mod discs;
 mod drawing;
 mod levels;
+mod names;
 mod shares;
 mod svg;
 

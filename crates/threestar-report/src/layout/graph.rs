@@ -67,7 +67,7 @@ impl Graph {
 fn discs(scene: &Scene, nodes: &[usize], communities: &[usize], lines: &[Line]) -> Vec<Disc> {
     let model = scene.model;
     let highest = f64::from(nodes.first().map_or(1, |&node| model.degrees[node].max(1)));
-    let radius = |&node: &usize| RADIUS * (0.7 + (f64::from(model.degrees[node]) / highest).sqrt());
+    let radius = |&node: &usize| RADIUS * (0.8 + (f64::from(model.degrees[node]) / highest).sqrt());
     let mut radii = Vec::from_iter(nodes.iter().map(radius));
 
     let mut degrees = vec![0; nodes.len()];
@@ -77,7 +77,7 @@ fn discs(scene: &Scene, nodes: &[usize], communities: &[usize], lines: &[Line]) 
     // A node's lines together pull no harder than its communities, or a dense graph would be a ball.
     let spring = |&Line { ends, .. }: &Line| Spring {
         ends,
-        strength: 0.3 / f64::from(degrees[ends[0]].max(degrees[ends[1]])),
+        strength: 0.3 / (f64::from(degrees[ends[0]]) * f64::from(degrees[ends[1]])).sqrt(),
     };
     let mut springs = Vec::from_iter(lines.iter().map(spring));
     let spacing = 5.0 * RADIUS * (nodes.len() as f64 / communities.len().max(1) as f64).sqrt();
@@ -101,9 +101,9 @@ fn discs(scene: &Scene, nodes: &[usize], communities: &[usize], lines: &[Line]) 
         radii: radii.clone(),
         starts,
         springs,
-        slack: 2.0 * RADIUS,
-        repulsion: 130.0,
-        gap: 0.5 * RADIUS,
+        slack: 1.5 * RADIUS,
+        repulsion: 70.0,
+        gap: 0.6 * RADIUS,
     };
     let discs = nodes.iter().zip(forces.settle()).zip(radii);
     discs.map(|((&item, centre), radius)| Disc { item, centre, radius }).collect()

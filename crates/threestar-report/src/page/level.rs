@@ -21,7 +21,7 @@ pub(super) struct Prepared<'a> {
     pub scene: Scene<'a>,
     map: Layout,
     graph: Graph,
-    /// The strongest bridges of each type.
+    /// The strongest bridges, with the types taking turns.
     bridges: Vec<usize>,
     /// Each community's parent at the level before.
     parents: Vec<Option<usize>>,
@@ -76,11 +76,13 @@ impl<'a> Prepared<'a> {
     pub fn new(levels: &'a [Level], place: usize, network: Option<&'a Network>) -> Result<Self> {
         let model = &*levels[place].model;
         let scene = Scene::new(model, network, None)?;
-        let bridges = |side| model.bridges_among(model.nodes_of(side), BRIDGES_PER_TYPE);
+        let of_type = |side| model.bridges_among(model.nodes_of(side), BRIDGES_PER_TYPE);
+        let lists = Vec::from_iter((0..model.ids.len()).map(of_type));
+        let of_rank = |rank: usize| lists.iter().filter_map(move |list| list.get(rank).copied());
         Ok(Self {
             map: layout::map(&scene, &scene.shown(MOST_MAPPED)),
             graph: Graph::of(&scene)?,
-            bridges: (0..model.ids.len()).flat_map(bridges).collect(),
+            bridges: (0..BRIDGES_PER_TYPE).flat_map(of_rank).collect(),
             parents: levels[..place].last().map_or(Vec::new(), |up| parents(&up.model, model)),
             scene,
         })

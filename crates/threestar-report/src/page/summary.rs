@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use threestar::{Model, Network};
 
 use super::Report;
-use crate::colours::{OTHERS, PALETTE};
+use crate::colours::{INKS, OTHERS, PALETTE};
 use crate::levels::Level;
 use crate::text::{clipped, rounded};
 
@@ -30,6 +30,7 @@ pub(super) fn of(
         "title": clipped(report.title, 200),
         "version": env!("CARGO_PKG_VERSION"),
         "palette": PALETTE,
+        "inks": INKS,
         "othersColour": OTHERS,
         "types": Value::from_iter(types),
         "hasTriples": model.schema().has_triples(),

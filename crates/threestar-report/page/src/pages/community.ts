@@ -160,7 +160,7 @@ export async function communityPage(level: Level, [number]: string[]): Promise<P
   const [above, parts] = await Promise.all([whole(level, community), finerParts(level, community)]);
   return {
     title: `Community ${level.title(community)}`,
-    heading: communityName(level, community),
+    heading: communityName(level, community, Infinity),
     content: [
       html("div", { class: "intro" }, above, renamer(level, community)),
       namesToSave(level),

@@ -44,13 +44,11 @@ export function communityTable(level: Level, name: string, rows: number[], lengt
   return table({ name, rows, columns, length });
 }
 
-export function bridgeTable(level: Level, rows: number[]): Child {
-  const strength = (node: number) => (level.data.bridgeness[node] ?? 0) * nodes.degrees[node];
-  const ranked = rows.toSorted((one, other) => strength(other) - strength(one));
+export function bridgeTable(level: Level, rows: number[], length?: number): Child {
   const columns = [membershipsColumn(level), hundredths(level, "bridgeness"), DEGREE];
   return level.data.overlapping === 0
     ? html("p", {}, "No node is a member of more than one community.")
-    : nodeTable(level, "Bridges", ranked, columns);
+    : nodeTable(level, "Bridges", rows, columns, length);
 }
 
 function allNodesTable(level: Level, rows: number[]): Child {
@@ -72,6 +70,8 @@ export function nodesPage(level: Level): Page {
 
 export function bridgesPage(level: Level): Page {
   const rows = range(nodes.ids.length).filter((node) => level.data.memberships[node] > 1);
+  const strength = (node: number) => (level.data.bridgeness[node] ?? 0) * nodes.degrees[node];
+  rows.sort((one, other) => strength(other) - strength(one));
   const leftOut = nodesLeftOut(rows.length, level.data.overlapping, "bridges", level);
   const content = html("section", {}, note(BRIDGES), leftOut, bridgeTable(level, rows));
   return { title: "Bridges", content };

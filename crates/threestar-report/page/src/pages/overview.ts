@@ -92,7 +92,7 @@ function purity(test: RankTest): HTMLElement {
 
 export function overview(level: Level): Page {
   const { map, graph, bridges, communities, overlapping } = level.data;
-  const allBridges = link(address(level.k, "bridges"), `All ${count(overlapping)} bridges`);
+  const allBridges = link(address(level.k, "bridges"), "More bridges");
   return {
     title: "Overview",
     content: [
@@ -121,8 +121,8 @@ export function overview(level: Level): Page {
       ),
       section(
         "The strongest bridges",
-        BRIDGES,
-        bridgeTable(level, bridges),
+        sentences(BRIDGES, hasTypes && "The types take turns."),
+        bridgeTable(level, bridges, 6),
         bridges.length < overlapping && html("p", {}, allBridges),
       ),
       [...connectivity(level), evidence()].map(half),

@@ -7,45 +7,57 @@ import type { Level } from "../level.ts";
 import { count, percent } from "../text.ts";
 import { discPicture, type InView } from "./discs.ts";
 import { fitted, label } from "./frame.ts";
-import type { Labels } from "./labels.ts";
+import { foremost, type Labels } from "./labels.ts";
 
 const LEGEND_ROW = 18;
 const SHARES_IN_TIP = 8;
+const LEAST_RADIUS_FOR_NAME = 6;
+
+/** A node's shares in the picture's communities, and all its others as one. */
+function slicesOf(level: Level, node: number | null): { colour: string; percent: number }[] {
+  const shares = node === null ? [] : level.shares(node);
+  const coloured = shares.filter((own) => level.data.graph.communities.includes(own.community));
+  const slices = coloured.map((own) => ({
+    colour: level.colour(own.community),
+    percent: own.percent,
+  }));
+  const rest = 100 - slices.reduce((sum, slice) => sum + slice.percent, 0);
+  const hasOthers = coloured.length === 0 || coloured.length < shares.length;
+  return hasOthers ? [...slices, { colour: summary.othersColour, percent: rest }] : slices;
+}
 
 function pie(level: Level, { item, x, y, r }: Disc): Child {
-  const disc = (fill: string) => svg("circle", { cx: x, cy: y, r, fill });
-  if (item === null) return disc(summary.othersColour);
-  const colour = (community?: number) =>
-    community !== undefined && level.data.graph.communities.includes(community)
-      ? level.colour(community)
-      : summary.othersColour;
-  const rim = (turn: number) =>
-    `${x + r * Math.sin(2 * Math.PI * turn)} ${y - r * Math.cos(2 * Math.PI * turn)}`;
+  const rim = (percent: number) =>
+    `${x + r * Math.sin((Math.PI * percent) / 50)} ${y - r * Math.cos((Math.PI * percent) / 50)}`;
 
-  // The main share is the whole disc, and the others, each a half at most, lie over it.
-  const shares = level.shares(item);
-  const wedges: Child[] = [];
-  let end = 1;
-  for (const share of shares.slice(1).reverse()) {
-    const start = end - share.percent / 100;
-    const d = `M${x} ${y}L${rim(start)}A${r} ${r} 0 0 1 ${rim(end)}Z`;
-    wedges.push(svg("path", { d, fill: colour(share.community) }));
+  // The first slice is the whole disc, and the others lie over it, so that no seam shows.
+  const [first, ...others] = slicesOf(level, item);
+  const marks: Child[] = [svg("circle", { cx: x, cy: y, r, fill: first.colour })];
+  let end = 100;
+  for (const slice of others.filter((own) => own.percent > 0).reverse()) {
+    const start = end - slice.percent;
+    const d = `M${x} ${y}L${rim(start)}A${r} ${r} 0 ${Number(slice.percent > 50)} 1 ${rim(end)}Z`;
+    marks.push(svg("path", { d, fill: slice.colour }));
     end = start;
   }
-  const tips = shares
+  if (item === null) return marks;
+  const tips = level
+    .shares(item)
     .slice(0, SHARES_IN_TIP)
     .map((share) => `\n${percent(share.percent)} in ${level.title(share.community)}`);
-  return svg(
-    "a",
-    { href: nodeAddress(level.k, item), tabindex: -1 },
-    svg(
-      "g",
-      {},
-      svg("title", {}, nodeLabel(item), tips),
-      disc(colour(shares[0]?.community)),
-      wedges,
-    ),
-  );
+  const content = svg("g", {}, svg("title", {}, nodeLabel(item), tips), marks);
+  return svg("a", { href: nodeAddress(level.k, item), tabindex: -1 }, content);
+}
+
+function nameNodes(level: Level, labels: Labels, discs: InView[]): void {
+  const name = (disc: InView) => labels.addBeside(disc, fitted(nodeLabel(disc.item), 130));
+  labels.keepClear(discs.filter((disc) => level.data.memberships[disc.item] > 1));
+  discs.slice(0, foremost(labels)).forEach(name);
+  labels.keepClear(discs);
+  discs
+    .slice(foremost(labels))
+    .filter((disc) => disc.r >= LEAST_RADIUS_FOR_NAME)
+    .forEach(name);
 }
 
 function legend(level: Level, width: number) {
@@ -77,18 +89,11 @@ function legend(level: Level, width: number) {
 }
 
 export function pieGraph(level: Level, name: string): HTMLElement {
-  const label = (labels: Labels, discs: InView[]) => {
-    for (const disc of discs) if (level.data.memberships[disc.item] > 1) labels.keepClear(disc);
-    // Small nodes get their names as the reader zooms in.
-    for (const disc of discs.filter(({ r }, rank) => r >= 9 || rank < labels.width / 40)) {
-      labels.add(disc, [{ lines: [fitted(nodeLabel(disc.item), 130)], sides: [-1, 1] }]);
-    }
-  };
   return discPicture({
     name,
     layout: level.data.graph,
     paint: (disc) => pie(level, disc),
-    label,
+    label: (labels, discs) => nameNodes(level, labels, discs),
     legend: (width) => legend(level, width),
   });
 }

@@ -1,28 +1,32 @@
 // The map of communities, and that of one community's neighbours.
 
 import { address } from "../address.ts";
-import type { Disc, Layout, Tie } from "../data.ts";
+import { type Disc, type Layout, summary, type Tie } from "../data.ts";
 import { svg } from "../elements.ts";
 import type { Level } from "../level.ts";
-import { counted, range } from "../text.ts";
+import { counted } from "../text.ts";
 import { discPicture, type InView } from "./discs.ts";
-import { LINE_HEIGHT } from "./frame.ts";
-import { type Form, type Labels, wrapped } from "./labels.ts";
+import { fitted } from "./frame.ts";
+import { foremost, type Labels, wrapped } from "./labels.ts";
 
-/** With no more discs in view than this, even the smallest gets its name. */
-const FEW = 30;
+const LONGEST_NAME = 130;
+const LEAST_RADIUS_FOR_TEXT = 7;
 
-function forms(level: Level, { item, r }: InView, areFew: boolean): Form[] {
-  const number = { lines: [`${item}`], sides: areFew ? [0, -1, 1] : [0] };
-  if (!areFew && r < 24) return r < 12 ? [] : [number];
-  const width = Math.min(Math.max(2.2 * r, 100), 170);
-  const most = Math.min(Math.max(Math.floor(r / LINE_HEIGHT), 1), 3);
-  const sides = r < LINE_HEIGHT ? [-1, 1, 0] : [0, -1, 1];
-  const named = (fewer: number) => ({
-    lines: wrapped(level.title(item), width, most - fewer),
-    sides,
-  });
-  return [...range(most).map(named), number];
+/** As much of each name as fits on its disc; or else its beginning beside the disc, or its number. */
+function nameDiscs(level: Level, labels: Labels, discs: InView[]): void {
+  const beside = discs.length <= 30 ? discs.length : foremost(labels);
+  for (const [rank, disc] of discs.entries()) {
+    if (rank >= beside && disc.r < LEAST_RADIUS_FOR_TEXT) continue;
+    const title = level.title(disc.item);
+    const ink = level.colour(disc.item, summary.inks);
+    const isNamed =
+      [3, 2, 1].some((most) => labels.addInside(disc, wrapped(title, 1.6 * disc.r, most), ink)) ||
+      (rank < beside &&
+        [LONGEST_NAME, 0].some((width) =>
+          labels.addBeside(disc, fitted(wrapped(title, width, 1)[0], LONGEST_NAME)),
+        ));
+    if (!isNamed) labels.addInside(disc, [`${disc.item}`], ink);
+  }
 }
 
 export function communityMap(level: Level, name: string, layout: Layout): HTMLElement {
@@ -37,9 +41,7 @@ export function communityMap(level: Level, name: string, layout: Layout): HTMLEl
         svg("title", {}, `${level.title(item)}\n${counted(level.data.sizes[item], "member")}`),
       ),
     );
-  const label = (labels: Labels, discs: InView[]) => {
-    for (const disc of discs) labels.add(disc, forms(level, disc, discs.length <= FEW));
-  };
+  const label = (labels: Labels, discs: InView[]) => nameDiscs(level, labels, discs);
   return discPicture({ name, layout, paint, label });
 }
 
