@@ -5,6 +5,7 @@ mod describe;
 mod directory;
 mod enrichment;
 mod highlights;
+mod links;
 mod names;
 mod parts;
 mod rates;
