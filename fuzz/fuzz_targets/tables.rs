@@ -6,7 +6,7 @@ use std::path::Path;
 
 use libfuzzer_sys::fuzz_target;
 use threestar::measure::{Significance, evaluate};
-use threestar_io::{Communities, LabelFile, ReadOptions, compare, parse_edges, read_queries};
+use threestar_io::{Communities, NodeFile, ReadOptions, compare, parse_edges, read_queries};
 
 fuzz_target!(|bytes: &[u8]| {
     // The panics of the Parquet and workbook libraries are caught in use, but the fuzzer stops at any.
@@ -17,7 +17,7 @@ fuzz_target!(|bytes: &[u8]| {
     std::fs::write(&file, bytes).unwrap();
     let path = file.path();
 
-    let labels = vec![LabelFile { node_type: None, path: path.into(), encoding: None }];
+    let labels = vec![NodeFile { node_type: None, path: path.into(), encoding: None }];
     let options = ReadOptions { labels, ..ReadOptions::default() };
     let named = parse_edges(Path::new("in"), &b"1,2\n2,3\n"[..], &options, &()).map(drop);
     let asked = read_queries(path, 0, &ReadOptions::default(), &()).map(drop);

@@ -50,6 +50,9 @@ def _fit(
             closing(_native.Folder(output, workers.shards * is_spread, files_in(data, options)))
         )
         if is_spread:
+            for name in ("attributes", "seeds"):
+                if options.get(name) is not None:
+                    raise OptionError(f"{name} needs all the edges on one machine")
             options, labels = split_labels(options)
             parts = read_partitions(workers, data, options)
             request, id_types = parts.request, parts.id_types

@@ -35,6 +35,8 @@ def fit(
 
     The options are those of `threestar fit`, with `_` for `-`: `kind="directed"`,
     `columns=("from", "to")`, `weight="count"`, `seed=1` and so on. `weight=False` ignores weights.
+    `attributes` and `seeds` may be files, tables or dicts; `attributes` also a matrix with a row
+    for each node, or the names of a graph's own.
     A line of `progress` shows by default in a terminal or a notebook.
     The result is also saved in the folder `output`, if one is given.
 

@@ -6,7 +6,7 @@ A library is used only if the data come from it, so none is imported here.
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any
@@ -21,6 +21,9 @@ from ._ids import IdColumn, is_missing, objects, text_of
 # What a column means is worked out from about this many cells.
 _HEAD_CELLS = 1500
 _LEAST_HEAD_ROWS = 4
+
+# A tuple may be an id.
+_LISTS = (list, set, frozenset, np.ndarray)
 
 
 def is_from(data: object, module: str, *classes: str) -> bool:
@@ -90,6 +93,16 @@ class Frame:
                     )
         return ids
 
+    def lists(self, column: int) -> list[Collection[Any]] | None:
+        """Its cells, if they are lists. A missing one is empty."""
+        cells = self.columns[column]
+        if not any(isinstance(cell, _LISTS) for cell in _first(cells, _HEAD_CELLS)):
+            return None
+        return [
+            cell if isinstance(cell, _LISTS) else [] if is_missing(cell) else [cell]
+            for cell in _first(cells, None)
+        ]
+
     def numbers(self, column: int) -> NDArray[np.float64]:
         """With NaN for an empty cell."""
         cells = np.asarray(self.columns[column])
@@ -111,6 +124,8 @@ def cell_text(cell: object) -> str:
 
 
 def _first(cells: Any, rows: int | None) -> list[Any]:
+    if isinstance(cells, IdColumn):
+        cells = cells.take(np.arange(len(cells.values))[:rows]).array()
     if is_from(cells, "pandas", "Series"):
         return list(cells.iloc[:rows].tolist())
     some = cells[:rows]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ._errors import InputError, OptionError
 from ._frames import Frame, is_from
 from ._ids import IdColumn, is_missing, objects
+from ._known import Order
 
 
 @dataclass
@@ -20,11 +21,29 @@ class Graph:
     weights: NDArray[Any] | None
     nodes: list[IdColumn]
     """Those of each type, with or without an edge."""
-    labels: dict[Any, Any] = field(default_factory=dict)
+    labels: dict[Any, Any]
+    ids: list[Any]
+    """All nodes, in the library's order."""
+    is_right: NDArray[np.bool_]
+    records: list[dict[Any, Any]]
+    """Each one's other attributes."""
+
+    def order(self, types: list[str]) -> Order:
+        return self.ids, [types[side] for side in self.is_right.tolist()] if types[1:] else None
 
     def frame(self) -> Frame:
         columns = [*self.ends, *([] if self.weights is None else [self.weights])]
         return Frame(columns, ["source", "target", "weight"][: len(columns)])
+
+
+def is_graph(data: Any) -> bool:
+    return is_from(data, "networkx", "Graph") or is_from(data, "igraph", "Graph")
+
+
+def _others(record: dict[Any, Any], *taken: str) -> dict[Any, Any]:
+    return {
+        name: value for name, value in record.items() if name not in taken and value is not None
+    }
 
 
 def graph_of(data: Any, kind: str | None, weight: object) -> Graph | None:
@@ -47,7 +66,8 @@ def _from_networkx(graph: Any, kind: str | None, weight: object) -> Graph:
     sides, labels = (
         [value for _, value in graph.nodes(data=name)] for name in ("bipartite", "label")
     )
-    return _Parts(list(graph), ends, weights, sides, labels, graph.is_directed()).graph(
+    records = [_others(own, "bipartite", "label") for own in graph.nodes.values()]
+    return _Parts(list(graph), ends, weights, sides, labels, records, graph.is_directed()).graph(
         kind, weight
     )
 
@@ -63,7 +83,10 @@ def _from_igraph(graph: Any, kind: str | None, weight: object) -> Graph:
     # igraph reads a file's missing numbers as NaN.
     weights = [None if is_missing(one) else one for one in values(graph.es, weight or "weight")]
     sides = values(graph.vs, "type")
-    return _Parts(names, ends, weights, sides, labels, graph.is_directed()).graph(kind, weight)
+    records = [_others(own.attributes(), "name", "label") for own in graph.vs]
+    return _Parts(names, ends, weights, sides, labels, records, graph.is_directed()).graph(
+        kind, weight
+    )
 
 
 @dataclass
@@ -75,6 +98,7 @@ class _Parts:
     weights: list[Any]
     sides: list[Any]
     labels: list[Any]
+    records: list[dict[Any, Any]]
     is_directed: bool
 
     def graph(self, kind: str | None, weight: object) -> Graph:
@@ -94,8 +118,9 @@ class _Parts:
         crosses = has_sides and bool(np.all(is_right[self.ends[0]] != is_right[self.ends[1]]))
         kind = kind or ("directed" if self.is_directed else "bipartite" if crosses else "graph")
         nodes, (sources, targets) = IdColumn(np.arange(len(self.ids)), self.ids), self.ends
-        if kind != "bipartite":
-            return Graph(kind, [nodes.take(sources), nodes.take(targets)], weights, [nodes], labels)
+        known = labels, self.ids, is_right, self.records
+        if kind not in ("bipartite", "hypergraph"):
+            return Graph(kind, [nodes.take(sources), nodes.take(targets)], weights, [nodes], *known)
         if not crosses:
             raise InputError(
                 "a bipartite graph needs each node's side, 0 or 1, in the attribute bipartite "
@@ -104,4 +129,4 @@ class _Parts:
         is_turned = is_right[sources]
         ends = [np.where(is_turned, targets, sources), np.where(is_turned, sources, targets)]
         sides = [nodes.take(~is_right), nodes.take(is_right)]
-        return Graph(kind, [nodes.take(end) for end in ends], weights, sides, labels)
+        return Graph(kind, [nodes.take(end) for end in ends], weights, sides, *known)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import warnings
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, closing
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +14,9 @@ from numpy.typing import NDArray
 from . import _native
 from ._errors import InputError, InputWarning, OptionError
 from ._ids import IdColumn, IdTypes, all_ids, text_of
+from ._known import attribute_table
 from ._memberships import Memberships
-from ._options import Path, ReadOptions, require_known
+from ._options import Path, ReadOptions, is_path, require_known
 from ._pictures import Pictures
 from ._progress import job
 from ._queries import pairs_of, queries_of
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
 class Model(Memberships, Pictures):
     """Every node's shares in the communities. `threestar.fit` and `threestar.load` make one.
 
-    A model never changes: `update`, `cut` and `split` return a new one.
+    A model never changes: `update`, `cut`, `split` and `rename` return a new one.
     """
 
     def __init__(self, native: _native.Model, id_types: list[IdTypes], threads: int | None) -> None:
@@ -83,6 +85,7 @@ class Model(Memberships, Pictures):
         self,
         node: Any = None,
         *,
+        group: Any = None,
         user: Any = None,
         resource: Any = None,
         queries: Any = None,
@@ -93,10 +96,17 @@ class Model(Memberships, Pictures):
     ) -> Table:
         """New links for a `node`, or nodes that are `similar`; or tags for a `user`'s `resource`.
 
+        In a hypergraph, `group` asks who else belongs in one.
         `queries` asks about many: it is a list of nodes, or a table with the column node, or with
         user and resource. One with an unknown id gets an empty row.
         `allow_new` answers a post whose user or resource is new from the other.
         """
+        if group is not None:
+            if node is not None or type is not None:
+                raise OptionError("pass a group, or a node and its type")
+            node, type = group, "group"
+        if type is None and queries is not None and self.kind == "hypergraph":
+            type = "group" if "group" in getattr(queries, "columns", queries) else "node"
         side = 0 if type is None else self._native.side(type)
         match [one is not None for one in (node, user, resource, queries)]:
             case [True, False, False, False]:
@@ -144,6 +154,32 @@ class Model(Memberships, Pictures):
         sides = zip(self._id_types, more.id_types, strict=True)
         id_types = [IdTypes(old.integers, new.others | old.others) for old, new in sides]
         return Model(updated, id_types, self._threads)
+
+    def enrich(
+        self,
+        attributes: Any = None,
+        *,
+        type: str | None = None,
+        fdr: float = 0.05,
+        top: int | None = None,
+    ) -> Table:
+        """The attributes that set each community apart, at the false discovery rate `fdr`.
+
+        `attributes` is a table of them, as for `fit`; by default, those that the fit had.
+        """
+        file = attributes if is_path(attributes) else None
+        table = None if attributes is None or file else attribute_table(attributes)
+        with self._job() as work:
+            limits = fdr, None if top is None else _count(top)
+            return table_of(self._native.enrich(work, file, table, type, limits))
+
+    def rename(self, names: Mapping[int | str, str]) -> Model:
+        """The model with a name for each of some communities, by number or label."""
+        with self._job() as work:
+            renamed = self._native.rename(
+                work, [(str(key), str(name)) for key, name in names.items()]
+            )
+        return Model(renamed, self._id_types, self._threads)
 
     def cut(self, k: int | None = None, *, threshold: float | None = None) -> Model:
         """The model at another level, or with another least share for a member."""

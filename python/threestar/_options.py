@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias, TypedDict
 from ._errors import OptionError
 
 Path: TypeAlias = str | PathLike[str]
-Kind: TypeAlias = Literal["graph", "directed", "bipartite", "folksonomy"]
+Kind: TypeAlias = Literal["graph", "directed", "bipartite", "folksonomy", "hypergraph"]
 
 
 class ReadOptions(TypedDict, total=False):
@@ -21,6 +21,7 @@ class ReadOptions(TypedDict, total=False):
     weight: str | int | Literal[False] | None
     negative: Literal["drop", "abs"] | None
     labels: Any
+    attributes: Any
     format: str | None
     header: bool | None
     delimiter: str | None
@@ -49,6 +50,9 @@ class TruthOptions(TypedDict, total=False):
 class FitOptions(ReadOptions, total=False):
     """How to read the data, and how to fit them."""
 
+    seeds: Any
+    min_size: int | None
+    max_size: int | None
     start: Literal["auto", "tensor", "moves"]
     method: Literal["default", "paper"]
     solver: Literal["joint", "power", "stgd"] | None
@@ -93,11 +97,22 @@ def paths_in(data: object) -> list[Any]:
     return paths if all(map(is_path, paths)) else []
 
 
+def is_typed(value: Any) -> bool:
+    """Whether `value` is a dict that has something for each of some types of node."""
+    types = {"node", "left", "right", "user", "tag", "resource", "group"}
+    return isinstance(value, Mapping) and bool(value) and all(key in types for key in value)
+
+
 def files_in(data: object, options: Mapping[str, Any]) -> list[Any]:
     """All the files that a fit reads."""
-    labels = options.get("labels")
-    label_files = labels.values() if isinstance(labels, Mapping) and len(labels) <= 3 else [labels]
-    return paths_in(data) + list(filter(is_path, label_files))
+    files = paths_in(data)
+    for value in map(options.get, ("labels", "attributes", "seeds")):
+        files += (
+            filter(is_path, value.values())
+            if value is not None and is_typed(value)
+            else paths_in(value)
+        )
+    return files
 
 
 def require_known(options: Mapping[str, object], known: type) -> None:

@@ -15,10 +15,12 @@ from numpy.typing import NDArray
 from . import _native
 from ._errors import InputError, InputWarning, OptionError
 from ._frames import Frame, Head, frame_of
-from ._graphs import graph_of
+from ._graphs import graph_of, is_graph
+from ._groups import group_frame
 from ._ids import IdColumn, IdTypes, is_missing, text_of
+from ._known import Known, native_table, records_frame
 from ._matrices import Matrix, array_matrix, frame_matrix
-from ._options import encoded, is_path, paths_in
+from ._options import encoded, is_path, is_typed, paths_in
 
 _LOG = logging.getLogger("threestar")
 
@@ -39,6 +41,7 @@ def read(
     """With a `model`, the data are more edges for it."""
     options, labels = split_labels(options)
     kind = options.get("kind") or (model.kind if model else None)
+    known, order = Known.take_from(options, is_graph(data)), None
     if files := paths_in(data):
         request = _native.Request(encoded(options), files[0], model)
         edges = request.read_files(job, files)
@@ -49,11 +52,17 @@ def read(
         frame, weight = graph.frame(), graph.weights is not None and "weight"
         options.update(kind=graph.kind, columns=[1, 2], weight=weight)
         found = _read_frame(job, frame, frame.head([]), options, model, graph.nodes)
-        labels = labels if len(labels) else graph.labels
+        labels, order = labels if len(labels) else graph.labels, graph.order(found.edges.types)
+        if any(graph.records):
+            records = records_frame(graph.records, len(graph.records), order)
+            found.edges.describe(job, native_table(records), None, False)
     elif matrix := array_matrix(data, options.get("format")):
         found = _read_matrix(job, matrix, options, model)
+    elif kind == "hypergraph":
+        found = _read_groups(job, data, options, model)
     else:
         found = _read_table(job, data, options, model)
+    known.give_to(job, found.edges, order)
     _LOG.info("%s", found.edges.reading[0])
     annotate(found.edges, labels, kind)
     return found
@@ -90,6 +99,18 @@ def _read_table(
     if frame.names is None and not (model or any(map(options.get, ("kind", "columns", "weight")))):
         options["kind"] = _kind_of_rows(frame, sample, isinstance(data, np.ndarray))
     return _read_frame(job, frame, frame.head(sample), options, model, [])
+
+
+def _read_groups(
+    job: _native.Job, data: Any, options: dict[str, Any], model: _native.Model | None
+) -> Input:
+    frame = group_frame(data, options)
+    head = frame.head()
+    request = _native.Request(encoded(with_positions(frame, options)), None, model)
+    if not request.has_lists(head):
+        return _read_frame(job, frame, head, options, model, [])
+    edges = request.read_lists(job, frame.head(frame.texts(None)))
+    return Input(edges, request, [IdTypes() for _ in edges.types])
 
 
 def _read_matrix(
@@ -173,11 +194,8 @@ def _is_table(labels: Any) -> bool:
 
 def _holds_names(labels: Any) -> bool:
     """Otherwise `labels` is a file, or a file for each type of node, for the library to read."""
-    types = {"node", "left", "right", "user", "tag", "resource"}
-    return _is_table(labels) or (
-        hasattr(labels, "items")
-        and not all(key in types and is_path(one) for key, one in labels.items())
-    )
+    names_files = is_typed(labels) and all(map(is_path, labels.values()))
+    return _is_table(labels) or (hasattr(labels, "items") and not names_files)
 
 
 def _set_labels(edges: _native.Edges, labels: Any) -> None:

@@ -8,6 +8,7 @@ pub(crate) const KINDS: &[(&str, Kind)] = &[
     ("directed", Kind::Directed),
     ("bipartite", Kind::Bipartite),
     ("folksonomy", Kind::Folksonomy),
+    ("hypergraph", Kind::Hypergraph),
 ];
 
 /// Accepts one of the names in `choices`, and lists them in the help.

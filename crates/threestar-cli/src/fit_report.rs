@@ -5,12 +5,13 @@ use std::path::Path;
 use indicatif::HumanCount;
 use serde_json::Value;
 use threestar::views::Views;
-use threestar::{Model, Start};
+use threestar::{Model, SourceWeight, Start};
 
-use crate::console::{counted, shortened};
+use crate::console::{counted, percent, shortened};
 use crate::model_text;
 
 const COMMUNITIES_SHOWN: usize = 10;
+const SOURCES_SHOWN: usize = 6;
 
 pub(crate) const BY_CHANCE: &str =
     "This is the best split, but with so few edges chance could have made it.";
@@ -57,6 +58,7 @@ fn level_lines(model: &Model) -> Vec<String> {
         Vec::from_iter((model.has_structure() == Some(false)).then(|| BY_CHANCE.to_owned()));
     if model.levels.start == Start::Tensor
         && model.options.k.is_none()
+        && model.levels.kept.is_empty()
         && model.spectrum.above_threshold() == Some(model.k())
     {
         lines.push(format!(
@@ -79,6 +81,32 @@ fn level_lines(model: &Model) -> Vec<String> {
         let coarsest = model.hierarchy.coarsest();
         let finest = model.finest();
         lines.push(format!("`threestar cut -k N` gives any level from {coarsest} to {finest}."));
+    }
+    lines
+}
+
+/// How much the edges and each source of attributes counted.
+fn source_lines(model: &Model) -> Vec<String> {
+    let (mut used, unused): (Vec<_>, Vec<_>) =
+        model.sources.iter().partition(|own| own.assortativity > 0.0);
+    used.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    let mut lines = Vec::new();
+    if !used.is_empty() {
+        let sum = |sources: &[&SourceWeight]| sources.iter().map(|own| own.weight).sum::<f64>();
+        let (shown, rest) = used.split_at(used.len().min(SOURCES_SHOWN));
+        let mut parts = vec![format!("edges {}", percent(1.0 - sum(&used)))];
+        parts.extend(
+            shown.iter().map(|own| format!("{} {}", shortened(&own.name, 30), percent(own.weight))),
+        );
+        parts.extend(rest.first().map(|_| format!("{} more {}", rest.len(), percent(sum(rest)))));
+        lines.push(format!("The evidence comes from: {}.", parts.join(", ")));
+    }
+    if !unused.is_empty() {
+        let names = Vec::from_iter(unused.iter().map(|own| own.name.as_str())).join(", ");
+        lines.push(format!(
+            "Left out, since chance explains how they lie along the edges: {}.",
+            shortened(&names, 100)
+        ));
     }
     lines
 }
@@ -120,13 +148,14 @@ pub(crate) fn closing(model: &Model, summary: &Value, folder: Option<&Path>) -> 
         ));
     }
     lines.extend(purity_lines(model));
-    let unplaced = [
-        (count("isolated_nodes"), "no edge"),
-        (
-            count("unplaced_nodes") - count("isolated_nodes"),
-            "no link that these communities explain",
-        ),
-    ];
+    lines.extend(source_lines(model));
+    let is_lost = |&node: &usize| model.degrees[node] == 0 && model.shares.row(node).is_empty();
+    let isolated = (0..model.node_count()).filter(is_lost).count();
+    let linked = match model.options.min_size {
+        Some(_) => "too few others within reach",
+        None => "no link that these communities explain",
+    };
+    let unplaced = [(isolated, "no edge"), (count("unplaced_nodes") - isolated, linked)];
     for (nodes, cause) in unplaced.into_iter().filter(|unplaced| unplaced.0 > 0) {
         lines.push(format!(
             "{} {cause}, and so no community.",

@@ -21,8 +21,8 @@ use threestar_io::Error;
 
 pub use allocator::Allocator;
 use commands::{
-    assign, cut, demo, evaluate, export, fit, generate, inspect, plot, predict, report, selftest,
-    show, split, suggest, update,
+    assign, cut, demo, enrich, evaluate, export, fit, generate, inspect, plot, predict, rename,
+    report, selftest, show, split, suggest, update,
 };
 use console::Console;
 pub use hardware::{Engine, Hardware};
@@ -51,7 +51,7 @@ enum Command {
     Demo(demo::Arguments),
     /// Say how a file is read, what looks wrong in it, and the memory that a fit needs
     Inspect(Box<inspect::Arguments>),
-    /// Find the communities in a graph, or in (user, tag, resource) triples
+    /// Find the communities in a graph, in groups of any size, or in (user, tag, resource) triples
     Fit(Box<fit::Arguments>),
     /// Look at a result: an overview, a community, a node, or the bridges
     Show(show::Arguments),
@@ -59,6 +59,10 @@ enum Command {
     Report(report::Arguments),
     /// Draw a figure for a paper, as SVG: the graph, the map, the shares or the levels
     Plot(plot::Arguments),
+    /// Test which attributes set each community apart
+    Enrich(enrich::Arguments),
+    /// Give communities names, which every output then has
+    Rename(rename::Arguments),
     /// Score pairs or triples by how likely they are to be edges
     Predict(predict::Arguments),
     /// Suggest links, items, similar nodes or tags
@@ -102,6 +106,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Show(arguments) => show::run(arguments, &console),
         Command::Report(arguments) => report::run(arguments, &console),
         Command::Plot(arguments) => plot::run(arguments, &console),
+        Command::Enrich(arguments) => enrich::run(arguments, &console),
+        Command::Rename(arguments) => rename::run(arguments, &console),
         Command::Predict(arguments) => predict::run(arguments, &console),
         Command::Suggest(arguments) => suggest::run(arguments, &console),
         Command::Assign(arguments) => assign::run(*arguments, &console),

@@ -23,7 +23,10 @@ pub(crate) fn table(
 ) -> Vec<String> {
     let mut lines = vec![
         String::new(),
-        "community    members  links inside  stability  top members".to_owned(),
+        format!(
+            "community    members  links inside  stability  {}",
+            if model.names.is_empty() && model.traits.is_empty() { "top members" } else { "label" }
+        ),
     ];
     let resources = (model.schema().has_triples()).then(|| model.leaders(2, 3));
     let mut left = in_all;
@@ -115,6 +118,13 @@ pub(crate) fn community(view: &CommunityView) -> Vec<String> {
     if let Some(stability) = measures.stability {
         lines[1] += &format!(" Its stability is {stability:.2}.");
     }
+    if !view.attributes.is_empty() {
+        lines.extend([String::new(), "inside  outside  attribute".to_owned()]);
+    }
+    for own in &view.attributes {
+        let [inside, outside] = [own.inside, own.outside].map(|part| percent(f64::from(part)));
+        lines.push(format!("{inside:>6}  {outside:>7}  {}", shortened(&own.attribute, 70)));
+    }
     for members in view.members.chunk_by(|a, b| a.name.node_type == b.name.node_type) {
         lines.extend([String::new(), format!("share   degree  {}", members[0].name.node_type)]);
         lines.extend(members.iter().map(|member| {
@@ -126,9 +136,11 @@ pub(crate) fn community(view: &CommunityView) -> Vec<String> {
             )
         }));
     }
-    lines.extend(view.neighbours.first().into_iter().flat_map(|_| {
-        [String::new(), "neighbour  shared members  links to it  top members".to_owned()]
-    }));
+    lines.extend(
+        view.neighbours.first().into_iter().flat_map(|_| {
+            [String::new(), "neighbour  shared members  links to it  label".to_owned()]
+        }),
+    );
     lines.extend(view.neighbours.iter().map(|other| {
         format!(
             "{:>9}  {:>14}  {:>11}  {}",

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use threestar::{Kind, Model, Negative, Observer, Setting, Tidying, message};
 use threestar_io::{
-    Column, DecimalMark, Delimiter, EdgeList, Format, LabelFile, ReadOptions, Result, WeightColumn,
+    Column, DecimalMark, Delimiter, EdgeList, Format, NodeFile, ReadOptions, Result, WeightColumn,
     read_edge_files, read_more_edges,
 };
 
@@ -25,12 +25,17 @@ pub(crate) struct Input {
 
 impl Input {
     pub fn read(self, observer: &dyn Observer) -> Result<EdgeList> {
-        read_edge_files(&self.files, &self.reading.options(&self.files[0])?, observer)
+        read_edge_files(&self.files, &self.reading.options(&self.files[0], None)?, observer)
     }
 
-    /// The files that it names, tables of labels too.
+    /// The files that it names, tables about the nodes too.
     pub fn all_files(&self) -> Vec<PathBuf> {
-        let labels = self.reading.labels.iter().map(|Scoped(_, path)| path.into());
+        let labels = self
+            .reading
+            .labels
+            .iter()
+            .chain(&self.reading.attributes)
+            .map(|Scoped(_, path)| path.into());
         self.files.iter().cloned().chain(labels).collect()
     }
 
@@ -40,7 +45,7 @@ impl Input {
         fitted: (&Model, &Map<String, Value>),
         observer: &dyn Observer,
     ) -> Result<EdgeList> {
-        read_more_edges(&self.files, &self.reading.options(&self.files[0])?, fitted, observer)
+        read_more_edges(&self.files, &self.reading.options(&self.files[0], None)?, fitted, observer)
     }
 }
 
@@ -70,6 +75,8 @@ pub(crate) struct Reading {
         ("sif", Format::Sif),
         ("lgl", Format::Lgl),
         ("json", Format::Json),
+        ("groups", Format::Groups),
+        ("hif", Format::Hif),
     ]))]
     format: Option<Format>,
     /// What a row means [default: from the format or the header; graph if there is neither]
@@ -96,13 +103,17 @@ pub(crate) struct Reading {
     #[arg(long, value_parser = one_of(&[("point", DecimalMark::Point), ("comma", DecimalMark::Comma)]))]
     decimal: Option<DecimalMark>,
 
-    /// The input's encoding, such as latin1; with TYPE= or FILE=, that of a --labels file [default: utf-8]
+    /// The input's encoding, such as latin1; with TYPE= or FILE=, that of a file about the nodes [default: utf-8]
     #[arg(long, value_name = "[TYPE=]NAME", value_parser = encoding)]
     encoding: Vec<Scoped>,
 
     /// Display names, from a table of id and name, or a list of names
-    #[arg(long, value_name = "[TYPE=]FILE", value_parser = label_file)]
+    #[arg(long, value_name = "[TYPE=]FILE", value_parser = node_file)]
     labels: Vec<Scoped>,
+
+    /// What is known of the nodes: a table, or the names of attributes inside a graph's file, or all
+    #[arg(long, value_name = "[TYPE=]FILE", value_parser = node_file)]
+    attributes: Vec<Scoped>,
 
     /// Split each tag cell on this text
     #[arg(long, value_name = "TEXT", help_heading = "Tagging data")]
@@ -184,7 +195,7 @@ impl From<QueryReading> for ReadOptions {
 
 /// A value that is for one type of node or one file, its scope, or else for the input.
 #[derive(Debug, Clone, Deserialize)]
-struct Scoped(Option<String>, String);
+pub(crate) struct Scoped(Option<String>, String);
 
 fn encoding(text: &str) -> std::result::Result<Scoped, Infallible> {
     let scoped = text.rsplit_once('=').map(|(file, name)| Scoped(Some(file.into()), name.into()));
@@ -192,7 +203,7 @@ fn encoding(text: &str) -> std::result::Result<Scoped, Infallible> {
 }
 
 /// A path may hold `=` too, so only the name of a type counts as a scope.
-fn label_file(text: &str) -> std::result::Result<Scoped, Infallible> {
+pub(crate) fn node_file(text: &str) -> std::result::Result<Scoped, Infallible> {
     let typed = text
         .split_once('=')
         .filter(|(name, _)| KINDS.iter().any(|kind| kind.1.types().contains(name)));
@@ -203,37 +214,35 @@ fn label_file(text: &str) -> std::result::Result<Scoped, Infallible> {
 }
 
 impl Reading {
-    pub fn options(&self, input: &Path) -> Result<ReadOptions> {
+    pub fn options(&self, input: &Path, seeds: Option<&Scoped>) -> Result<ReadOptions> {
         let refuse = |rule| Err(threestar::Error::InvalidOption(rule).into());
         if self.tag_separator.as_deref() == Some("") {
             return refuse(message![Setting::named("tag_separator"), " must not be empty"]);
         }
-        let label_file = |Scoped(node_type, path): &Scoped| LabelFile {
+        let file = |Scoped(node_type, path): &Scoped| NodeFile {
             node_type: node_type.clone(),
             path: path.into(),
             encoding: None,
         };
-        let mut labels = Vec::from_iter(self.labels.iter().map(label_file));
+        let mut labels = Vec::from_iter(self.labels.iter().map(file));
+        let mut attributes = Vec::from_iter(self.attributes.iter().map(file));
+        let mut seeds = seeds.map(file);
         let mut encoding = None;
         for Scoped(file, name) in &self.encoding {
             let file = file.as_deref().unwrap_or_default();
-            let is_it = |labels: &&mut LabelFile| {
-                labels.node_type.as_deref().unwrap_or("node") == file || labels.path.ends_with(file)
+            if input.ends_with(file) {
+                encoding = Some(name.clone());
+                continue;
+            }
+            let mut files = labels.iter_mut().chain(&mut attributes).chain(&mut seeds);
+            let is_it = |own: &&mut NodeFile| {
+                own.node_type.as_deref().unwrap_or("node") == file || own.path.ends_with(file)
             };
-            let setting = match labels.iter_mut().find(is_it) {
-                _ if input.ends_with(file) => &mut encoding,
-                Some(labels) => &mut labels.encoding,
-                None => {
-                    let option = Setting::new("encoding", format!("{file}={name}"));
-                    return refuse(message![
-                        option,
-                        " names no input and no ",
-                        Setting::named("labels"),
-                        " file"
-                    ]);
-                }
+            let Some(own) = files.find(is_it) else {
+                let option = Setting::new("encoding", format!("{file}={name}"));
+                return refuse(message![option, " names no input and no file about the nodes"]);
             };
-            *setting = Some(name.clone());
+            own.encoding = Some(name.clone());
         }
         let least_rows =
             [self.min_user, self.min_tag, self.min_resource].map(Option::unwrap_or_default);
@@ -252,6 +261,8 @@ impl Reading {
             tag_separator: self.tag_separator.clone(),
             tidying: Tidying { exact_tags: self.exact_tags, least_rows },
             labels,
+            attributes,
+            seeds,
             ..ReadOptions::from(&self.layout)
         })
     }

@@ -12,6 +12,7 @@ pub fn reading_line(input @ EdgeList { network, reading }: &EdgeList) -> Message
         Kind::Directed => "a directed graph",
         Kind::Bipartite => "a bipartite graph",
         Kind::Folksonomy => "a folksonomy",
+        Kind::Hypergraph => "a hypergraph",
         _ => "a network",
     };
     let cleaning = network.cleaning();
@@ -59,7 +60,38 @@ pub fn reading_line(input @ EdgeList { network, reading }: &EdgeList) -> Message
         how(reading).join("; "),
         found.join(", ")
     );
-    reading_notes(input).fold(line.into(), |line, note| message![line, " ", note])
+    reading_notes(input).fold((line + &known(input)).into(), |line, note| message![line, " ", note])
+}
+
+/// What else was read about the nodes, as sentences that each follow a space.
+fn known(EdgeList { network, reading }: &EdgeList) -> String {
+    let mut text = String::new();
+    if let Some(attributes) = network.attributes() {
+        let names = |wanted: bool| {
+            let all = attributes.names.iter().zip(&attributes.are_used);
+            Vec::from_iter(all.filter(|own| *own.1 == wanted).map(|own| own.0))
+        };
+        if let used @ [_, ..] = &names(true)[..] {
+            text += &format!(
+                " Read {} of {} ({}).",
+                counted(used.len(), "attribute", "attributes"),
+                counted(attributes.described(), "node", "nodes"),
+                shortened(&used.join(", "), 60)
+            );
+        }
+        if let unused @ [_, ..] = &names(false)[..] {
+            text +=
+                &format!(" Attributes kept but not used: {}.", shortened(&unused.join(", "), 100));
+        }
+    }
+    if let count @ 1.. = reading.attribute_only_nodes {
+        text += &format!(" {} only attributes.", counted(count, "node has", "nodes have"));
+    }
+    if let Some(seeds) = network.seeds() {
+        let groups = counted(seeds.groups(), "community", "communities");
+        text += &format!(" Read {} of {groups}.", counted(seeds.node_count(), "seed", "seeds"));
+    }
+    text
 }
 
 /// What may not have been meant.
@@ -88,6 +120,11 @@ pub(crate) fn sizes(network: &Network) -> Vec<String> {
             counted(tags.len(), "tag", "tags"),
             counted(resources.len(), "resource", "resources"),
             counted(network.edge_count(), "triple", "triples"),
+        ],
+        [groups, nodes] if network.schema().has_groups => vec![
+            counted(groups.len(), "group", "groups"),
+            counted(nodes.len(), "node", "nodes"),
+            counted(network.edge_count(), "place in a group", "places in groups"),
         ],
         _ => vec![
             counted(network.node_count(), "node", "nodes"),

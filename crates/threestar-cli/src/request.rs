@@ -9,7 +9,7 @@ use threestar_io::{ReadOptions, Result};
 
 use crate::choices::{numbers, one_of};
 use crate::hardware::Hardware;
-use crate::reading::Reading;
+use crate::reading::{Reading, Scoped, node_file};
 
 /// Every option of a fit. It deserialises from one object with a key for each option that is set.
 #[derive(Debug, clap::Args, Deserialize)]
@@ -36,6 +36,18 @@ pub struct Request {
 #[serde(default)]
 #[command(next_help_heading = "Fitting")]
 struct Fitting {
+    /// Members known beforehand, or a whole partition to start from: rows of node and community
+    #[arg(long, value_name = "[TYPE=]FILE", value_parser = node_file)]
+    seeds: Option<Scoped>,
+
+    /// The least members of a community
+    #[arg(long, value_name = "N")]
+    min_size: Option<usize>,
+
+    /// The most members of a community
+    #[arg(long, value_name = "N")]
+    max_size: Option<usize>,
+
     /// Where the refinement starts; auto takes the tensor where the spectrum has a gap, and local moves elsewhere
     #[arg(long, default_value = "auto", value_parser = one_of(&[("auto", None), ("tensor", Some(Start::Tensor)), ("moves", Some(Start::Moves))]))]
     start: std::option::Option<Start>,
@@ -119,7 +131,7 @@ impl Request {
     /// # Errors
     /// If an encoding is for no file that is read.
     pub fn reading(&self, input: &Path) -> Result<ReadOptions> {
-        self.reading.options(input)
+        self.reading.options(input, self.fitting.seeds.as_ref())
     }
 
     /// How to fit it.
@@ -147,6 +159,9 @@ impl Request {
             holdout,
             seed,
             max_memory,
+            min_size,
+            max_size,
+            seeds: _,
         } = self.fitting;
         if refine && no_refine {
             let conflict = message![
@@ -175,6 +190,8 @@ impl Request {
             tau2,
             connectivity,
             holdout,
+            min_size,
+            max_size,
             seed,
         };
         Ok(options.check().map(|()| options)?)

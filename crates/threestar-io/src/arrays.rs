@@ -12,6 +12,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::Serialize;
 use serde_json::Value;
+use threestar::Ids;
 
 use crate::{Error, MODEL_FORMAT, Result};
 
@@ -55,6 +56,13 @@ impl<'a> Arrays<'a> {
 
     pub fn add_offsets(&mut self, name: &str, offsets: impl IntoIterator<Item = usize>) {
         self.add(name, offsets.into_iter().map(|offset| offset as u64));
+    }
+
+    pub fn add_texts(&mut self, name: &str, texts: &Ids) {
+        self.add(&format!("{name}.bytes"), texts.iter().collect::<String>().into_bytes());
+        let ends =
+            texts.iter().scan(0, |end, text| Some(*end + text.len()).inspect(|new| *end = *new));
+        self.add_offsets(&format!("{name}.offsets"), [0].into_iter().chain(ends));
     }
 
     /// Hands the file's header and arrays to `serialise`.
@@ -176,6 +184,16 @@ impl<'a> Stored<'a> {
 
     pub fn offsets(&self, name: &str) -> Decoded<Vec<usize>> {
         self.converted(name, |offset: u64| offset as usize)
+    }
+
+    pub fn flags(&self, name: &str) -> Decoded<Vec<bool>> {
+        self.converted(name, |flag: u8| flag != 0)
+    }
+
+    pub fn texts(&self, name: &str) -> Decoded<Ids> {
+        let text = String::from_utf8(self.array(&format!("{name}.bytes"))?)?;
+        Ids::from_compressed(text, self.offsets(&format!("{name}.offsets"))?)
+            .ok_or_else(|| format!("{name} is out of range").into())
     }
 
     /// An array that must be as long as another.

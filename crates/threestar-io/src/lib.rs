@@ -40,15 +40,16 @@ pub use error::{Error, Result, is_catching_panics};
 pub use export::{Export, export};
 pub use file::replace_file;
 pub use input::{
-    DEEPEST_NESTING, EdgeList, Fitted, Format, Frame, LabelFile, Margins, Matrix, ReadOptions,
-    Reading, WeightColumn, label_from, parse_edges, query_columns, read_edge_files, read_edges,
-    read_more_edges, read_pairs, read_queries,
+    Cells, DEEPEST_NESTING, EdgeList, Fitted, Format, Frame, Lists, Margins, Matrix, NodeFile,
+    Nodes, ReadOptions, Reading, WeightColumn, attributes_in, label_from, parse_edges,
+    query_columns, read_attributes, read_edge_files, read_edges, read_more_edges, read_names,
+    read_pairs, read_queries,
 };
 pub use model_file::{MODEL_FORMAT, model_bytes, parse_model, read_model};
 pub use planted::{planted_tables, write_planted};
 pub use result::{
-    Origin, ResultFolder, ResultTable, network_bytes, parse_network, read_network, read_record,
-    record_update, require_network, summary, write_shard,
+    Origin, ResultFolder, ResultTable, enrichment_table, network_bytes, parse_network,
+    read_network, read_record, record_update, require_network, summary, write_shard,
 };
 pub use sheet::{Content, Sheet, Values};
 pub use source::STANDARD_INPUT;

@@ -10,8 +10,8 @@ use threestar::stored::{
     Agreement, Hierarchy, Level, Levels, ModelParts, Partition, Step, WeightScale,
 };
 use threestar::{
-    Community, Holdout, Ids, Kind, Learned, MEMBER_THRESHOLD, Model, Offer, Options, Purity, Rate,
-    Shares, Spectrum, Start,
+    Community, Holdout, Kind, Learned, MEMBER_THRESHOLD, Model, Offer, Options, Purity, Rate,
+    Shares, SourceWeight, Spectrum, Start, Trait,
 };
 
 use crate::arrays::{Arrays, Decoded, Stored, map_file};
@@ -37,8 +37,14 @@ struct Metadata {
     rank_test: Option<(bool, Option<[f64; 2]>)>,
     /// Formats 1 and 2 have none.
     levels: Option<LevelNotes>,
-    /// Nor have they this.
+    /// Nor have they these.
     input: Option<Fitted>,
+    #[serde(default)]
+    names: Vec<String>,
+    #[serde(default)]
+    traits: Vec<Vec<Trait>>,
+    #[serde(default)]
+    sources: Vec<SourceWeight>,
 }
 
 /// All of [`Levels`] but its arrays.
@@ -64,14 +70,7 @@ fn arrays(model: &Model) -> Arrays<'_> {
     let mut arrays = Arrays::default();
     for (group, texts) in [("ids", &model.ids), ("labels", &model.labels)] {
         for (name, texts) in model.kind.types().iter().zip(texts) {
-            arrays.add(
-                &format!("{group}.{name}.bytes"),
-                texts.iter().collect::<String>().into_bytes(),
-            );
-            let ends = texts
-                .iter()
-                .scan(0, |end, text| Some(*end + text.len()).inspect(|new| *end = *new));
-            arrays.add_offsets(&format!("{group}.{name}.offsets"), [0].into_iter().chain(ends));
+            arrays.add_texts(&format!("{group}.{name}"), texts);
         }
     }
     if let Some(purity) = &model.purity {
@@ -133,6 +132,9 @@ fn metadata(model: &Model) -> Metadata {
     Metadata {
         format: MODEL_FORMAT,
         input: None,
+        names: model.names.clone(),
+        traits: model.traits.clone(),
+        sources: model.sources.clone(),
         kind: model.kind,
         options: model.options.clone(),
         learned: model.learned.clone(),
@@ -185,6 +187,9 @@ fn decode(file: &Stored, json: Value) -> Decoded<Model> {
         rank_test,
         levels,
         input: _,
+        names,
+        traits,
+        sources,
     } = serde_json::from_value(json)?;
 
     let texts = |group: &str| {
@@ -194,7 +199,7 @@ fn decode(file: &Stored, json: Value) -> Decoded<Model> {
             .collect::<Decoded<_>>()
     };
     let purity = rank_test.map(|(sufficient, thresholds)| -> Decoded<Purity> {
-        let pure = file.array::<u8>("resources.pure")?.into_iter().map(|pure| pure != 0).collect();
+        let pure = file.flags("resources.pure")?;
         Ok(Purity { values: file.array("resources.purity")?, pure, sufficient, thresholds })
     });
     let sizes = file.array::<u64>("communities.size")?;
@@ -222,11 +227,11 @@ fn decode(file: &Stored, json: Value) -> Decoded<Model> {
     let rates = file.array::<f64>("connectivity.rate")?;
     let end = |name: &str| file.beside::<u32>(&format!("connectivity.{name}"), rates.len());
     let sides = file.beside::<u8>("connectivity.side", rates.len())?;
-    let sources = end("source")?;
+    let froms = end("source")?;
     let targets = end("target")?;
     let rate = |at: usize| Rate {
         side: sides[at],
-        source: sources[at],
+        source: froms[at],
         target: targets[at],
         rate: rates[at],
     };
@@ -258,6 +263,9 @@ fn decode(file: &Stored, json: Value) -> Decoded<Model> {
         purity: purity.transpose()?,
         options,
         learned,
+        names,
+        traits,
+        sources,
     })?)
 }
 
@@ -305,11 +313,5 @@ impl Stored<'_> {
         };
         let kept = kept.into_iter().enumerate().map(level).collect::<Decoded<_>>()?;
         Ok(Levels { start, beats_chance, offered, kept })
-    }
-
-    fn texts(&self, name: &str) -> Decoded<Ids> {
-        let text = String::from_utf8(self.array(&format!("{name}.bytes"))?)?;
-        Ids::from_compressed(text, self.offsets(&format!("{name}.offsets"))?)
-            .ok_or_else(|| format!("{name} is out of range").into())
     }
 }

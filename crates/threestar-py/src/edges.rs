@@ -8,8 +8,9 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use serde_json::{Map, Value, json};
 use threestar::{IdColumn, Ids, Message, Options, Setting, message};
-use threestar_io::{self as io, EdgeList, Frame, Margins, Matrix, ReadOptions};
+use threestar_io::{self as io, EdgeList, Frame, Lists, Margins, Matrix, ReadOptions};
 
+use crate::attributes::{Attributes, cells};
 use crate::errors::{bad_option, in_keywords, raised};
 use crate::job::Job;
 use crate::model::Model;
@@ -17,12 +18,13 @@ use crate::model::Model;
 /// Whole numbers, or places in a list of ids.
 pub(crate) type Column<'py> = (PyReadonlyArray1<'py, i64>, Option<Vec<String>>);
 
+pub(crate) fn id_column<'a>((values, ids): &'a Column) -> PyResult<IdColumn<'a>> {
+    let values = values.as_slice()?;
+    Ok(ids.as_ref().map_or(IdColumn::Numbers(values), |ids| IdColumn::Coded(values, ids)))
+}
+
 pub(crate) fn id_columns<'a>(columns: &'a [Column]) -> PyResult<Vec<IdColumn<'a>>> {
-    let borrow = |(values, ids): &'a Column| {
-        let values = values.as_slice()?;
-        Ok(ids.as_ref().map_or(IdColumn::Numbers(values), |ids| IdColumn::Coded(values, ids)))
-    };
-    columns.iter().map(borrow).collect()
+    columns.iter().map(id_column).collect()
 }
 
 /// A table's names and first rows, as text.
@@ -120,6 +122,19 @@ impl Request {
         let refuse = |cause| raised(io::Error::Input { path: "data".into(), line: None, cause });
         let margins = Margins::of(&rows, Some(height), &self.reading).map_err(refuse)?;
         Ok(margins.map(|margins| margins.row_names))
+    }
+
+    /// Whether a hypergraph's table has each group's members as the text of one cell.
+    fn has_lists(&self, head: Head) -> bool {
+        Lists::of(&head.into(), &self.reading).is_ok_and(|lists| lists.is_some())
+    }
+
+    /// Reads such a table, all of whose rows are in `head`.
+    fn read_lists(&self, py: Python, job: &Job, head: Head) -> PyResult<Edges> {
+        let head = head.into();
+        let lists = Lists::of(&head, &self.reading).ok().flatten();
+        let lists = lists.ok_or_else(|| bad_option("no column has lists of members"))?;
+        job.run(py, || self.accept(lists.read(&head, &self.reading, job)?))
     }
 
     fn read_matrix(&self, py: Python, job: &Job, matrix: Entries) -> PyResult<Edges> {
@@ -227,6 +242,36 @@ impl Edges {
 
     fn label_from(&mut self, side: usize, table: Head) -> PyResult<()> {
         io::label_from(&table.into(), &mut self.0.network, side).map_err(raised)
+    }
+
+    /// Attributes that are not `used` are only kept, until they are named.
+    fn describe(
+        &mut self,
+        py: Python,
+        job: &Job,
+        table: Attributes,
+        node_type: Option<&str>,
+        used: bool,
+    ) -> PyResult<()> {
+        let (head, columns) = table;
+        let columns = cells(&columns)?;
+        let input = &mut self.0;
+        job.run(py, || {
+            let table = io::attributes_in(&head.into(), &columns, &input.nodes(), node_type, job)?;
+            if used {
+                input.describe(table, None)
+            } else {
+                Ok(input.network.keep_attributes(table)?)
+            }
+        })
+    }
+
+    fn use_attributes(&mut self, names: &str) -> PyResult<()> {
+        self.0.use_attributes(names).map_err(raised)
+    }
+
+    fn seed(&mut self, table: Head, node_type: Option<&str>) -> PyResult<()> {
+        self.0.seed(&table.into(), node_type, None).map_err(raised)
     }
 
     fn inspect(&self, py: Python, job: &Job, request: &Request) -> PyResult<String> {

@@ -1,5 +1,6 @@
 //! `threestar._native`: the bindings behind the Python package. `_native.pyi` describes them.
 
+mod attributes;
 mod cluster;
 mod edges;
 mod errors;

@@ -10,6 +10,7 @@ use threestar::views::Views;
 use threestar::{Directory, Network, Predictor, Stage};
 use threestar_io::{self as io, Export, Origin, ResultTable};
 
+use crate::attributes::{Attributes, cells};
 use crate::edges::{Column, Edges, Request, numbers};
 use crate::errors::{bad_option, raised};
 use crate::job::Job;
@@ -270,7 +271,66 @@ impl Model {
     fn assign(&self, py: Python, job: &Job, edges: &Edges) -> PyResult<Columns> {
         let edges = &edges.0.network;
         job.run(py, || {
-            Ok(Columns::from(&io::assignment_table(edges, &self.model.assign(edges, job)?)))
+            let assignment = match self.model.needs_network_for(edges) {
+                true => self.model.assign_beside(self.network()?, edges, job)?,
+                false => self.model.assign(edges, job)?,
+            };
+            Ok(Columns::from(&io::assignment_table(edges, &assignment)))
+        })
+    }
+
+    /// Tests the attributes in a `file`, in a `table`, or else in the network.
+    fn enrich(
+        &self,
+        py: Python,
+        job: &Job,
+        file: Option<PathBuf>,
+        table: Option<Attributes>,
+        node_type: Option<String>,
+        limits: (f64, Option<usize>),
+    ) -> PyResult<Columns> {
+        let (rate, top) = limits;
+        let (head, columns) = table.unzip();
+        let columns = cells(columns.as_deref().unwrap_or_default())?;
+        let model = &*self.model;
+        job.run(py, || {
+            let nodes = io::Nodes::new(model.kind, &model.ids, &[]);
+            let table = match (file, head) {
+                (Some(path), _) => {
+                    let file = io::NodeFile { node_type, path, encoding: None };
+                    Some(io::read_attributes(&file, &nodes, &io::ReadOptions::default(), job)?)
+                }
+                (_, Some(head)) => Some(io::attributes_in(
+                    &head.into(),
+                    &columns,
+                    &nodes,
+                    node_type.as_deref(),
+                    job,
+                )?),
+                _ => None,
+            };
+            let found = match table {
+                Some(table) => model.enrich(table, rate)?,
+                None => model.enrich_from(self.network()?, rate)?,
+            };
+            Ok(Columns::from(&io::enrichment_table(model, &found, top)))
+        })
+    }
+
+    /// Each of the `names` is for a community, by its number or its label.
+    fn rename(&self, py: Python, job: &Job, names: Vec<(String, String)>) -> PyResult<Self> {
+        job.run(py, || {
+            let views = Views::new(&self.model);
+            let numbered =
+                |(community, name): (String, String)| Ok((views.find_community(&community)?, name));
+            let names = names.into_iter().map(numbered).collect::<threestar::Result<Vec<_>>>()?;
+            let model = Self::new(
+                self.model.renamed(names)?,
+                self.network.clone(),
+                self.record.clone(),
+                job,
+            );
+            Ok(Self { seconds: self.seconds.clone(), ..model })
         })
     }
 
@@ -320,7 +380,7 @@ impl Model {
     ) -> PyResult<()> {
         let what = Export::new(format, &path, node_type, table.map(table_named).transpose()?)
             .map_err(raised)?;
-        let network = what.needs_network().then(|| self.network()).transpose().map_err(raised)?;
-        job.run(py, || io::export(&self.model, network.map(Arc::as_ref), what, &path, job))
+        what.needs_network().then(|| self.network()).transpose().map_err(raised)?;
+        job.run(py, || io::export(&self.model, self.network.as_deref(), what, &path, job))
     }
 }

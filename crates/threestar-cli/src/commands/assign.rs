@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use threestar_io::{Result, assignment_table, read_model, read_record};
+use threestar_io::{Result, assignment_table, read_model, read_record, require_network};
 
 use crate::console::{Console, counted};
 use crate::reading::Input;
@@ -25,7 +25,14 @@ pub(crate) fn run(Arguments { result, edges }: Arguments, console: &Console) -> 
     let edges = edges.read_more((&model, &read_record(&result)), &console.progress)?;
     console.advise(&reading_line(&edges));
     console.progress.show("Placing the new nodes");
-    let assignment = model.assign(&edges.network, &console.progress)?;
+    let assignment = match model.needs_network_for(&edges.network) {
+        true => model.assign_beside(
+            &require_network(&result, &model)?,
+            &edges.network,
+            &console.progress,
+        )?,
+        false => model.assign(&edges.network, &console.progress)?,
+    };
     let new = assignment.nodes.iter().copied();
     let thin = new.clone().filter(|&node| assignment.is_thin(node)).count();
     let unplaced = new.filter(|&node| assignment.shares.row(node).is_empty()).count();

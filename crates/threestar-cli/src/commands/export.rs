@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use threestar_io::{Export, Result, ResultTable, export, read_model, require_network};
+use threestar_io::{
+    Export, Result, ResultTable, export, read_model, read_network, require_network,
+};
 
 use crate::choices::one_of;
 use crate::console::Console;
@@ -38,7 +40,10 @@ pub(crate) fn run(
     let what = Export::new(format.as_deref(), &output, node_type.as_deref(), table)?;
     console.progress.show("Writing");
     let model = read_model(&result)?;
-    let network = what.needs_network().then(|| require_network(&result, &model)).transpose()?;
+    let network = match what {
+        Export::Workbook => read_network(&result, &model)?,
+        _ => what.needs_network().then(|| require_network(&result, &model)).transpose()?,
+    };
     export(&model, network.as_ref(), what, &output, &console.progress)?;
     wrote(&output, console)
 }

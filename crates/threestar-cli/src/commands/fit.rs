@@ -35,7 +35,7 @@ pub(crate) fn run(
 ) -> Result<()> {
     let options = request.fitting()?;
     let reading = request.reading(&files[0])?;
-    let inputs = Vec::from_iter(files.iter().chain(reading.labels.iter().map(|file| &file.path)));
+    let inputs = Vec::from_iter(files.iter().map(PathBuf::as_path).chain(reading.files()));
     let output = output.unwrap_or_else(|| default_folder(&files[0]));
     let output = ResultFolder::prepare(&output)?.sparing(&inputs)?;
     let engine = request.hardware.open(&console.progress)?;

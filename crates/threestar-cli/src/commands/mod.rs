@@ -3,6 +3,7 @@
 pub(crate) mod assign;
 pub(crate) mod cut;
 pub(crate) mod demo;
+pub(crate) mod enrich;
 pub(crate) mod evaluate;
 pub(crate) mod export;
 pub(crate) mod fit;
@@ -10,6 +11,7 @@ pub(crate) mod generate;
 pub(crate) mod inspect;
 pub(crate) mod plot;
 pub(crate) mod predict;
+pub(crate) mod rename;
 pub(crate) mod report;
 pub(crate) mod selftest;
 pub(crate) mod show;

@@ -23,7 +23,7 @@ pub enum Export<'a> {
     Cover(Option<&'a str>),
     /// One table, as Parquet.
     Parquet(ResultTable),
-    /// All tables, as an Excel workbook.
+    /// All tables, and any attributes if the network is at hand, as an Excel workbook.
     Workbook,
 }
 
@@ -70,6 +70,7 @@ pub fn export(
     observer: &dyn Observer,
 ) -> Result<()> {
     network.iter().try_for_each(|network| model.require_fitted_to(network))?;
+    let attributes = network.and_then(Network::attributes);
     let network = || {
         network.ok_or_else(|| std::io::Error::other("this format needs the edges that were fitted"))
     };
@@ -84,7 +85,7 @@ pub fn export(
         Export::GraphMl => xml::graphml(out, model, network()?, observer),
         Export::Cover(_) => out.write_all(cover.as_bytes()),
         Export::Parquet(table) => parquet::write(out, &table.of(model), observer),
-        Export::Workbook => xlsx::write(out, model, observer),
+        Export::Workbook => xlsx::write(out, model, attributes, observer),
     });
     outcome.or_else(|error| Err(observer.proceed().map(|()| error)?))
 }

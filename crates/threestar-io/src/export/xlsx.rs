@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
-use threestar::{Model, Observer};
+use threestar::{Attributes, Model, Observer};
 
+use crate::result::attribute_table;
 use crate::{ResultTable, Sheet, Values};
 
 /// A longer table goes on in further worksheets.
@@ -13,11 +14,13 @@ const MOST_ROWS: usize = (1 << 20) - 1;
 pub(super) fn write(
     out: impl Write + Send,
     model: &Model,
+    attributes: Option<&Attributes>,
     observer: &dyn Observer,
 ) -> io::Result<()> {
     let mut book = Workbook::new();
-    for (name, table) in ResultTable::ALL {
-        let sheet = table.of(model);
+    let tables = ResultTable::ALL.map(|(name, table)| (name, table.of(model)));
+    let attributes = attributes.map(|own| ("attributes", attribute_table(model, own)));
+    for (name, sheet) in tables.into_iter().chain(attributes) {
         let mut rows = 0;
         let mut page = add_page(&mut book, name, &sheet).map_err(io::Error::other)?;
         for piece in sheet.pieces() {

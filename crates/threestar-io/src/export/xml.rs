@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 
-use threestar::{Model, Network, Observer};
+use foldhash::HashSet;
+use threestar::{Model, Network, Observer, Value};
 
 use super::unique_id;
 
@@ -32,8 +33,11 @@ impl Display for Escaped<'_> {
     }
 }
 
-/// The name, the type and any default of each attribute of the nodes.
-fn attributes(model: &Model) -> Vec<(String, &'static str, &'static str)> {
+/// The id, the name, the type and any default of each attribute of the nodes: the model's, and then the input's.
+fn attributes(
+    model: &Model,
+    network: &Network,
+) -> Vec<(String, String, &'static str, &'static str)> {
     let fixed = [
         ("type", "string"),
         ("community", "int"),
@@ -43,16 +47,45 @@ fn attributes(model: &Model) -> Vec<(String, &'static str, &'static str)> {
     ];
     let shares = (0..model.k().min(MOST_SHARE_COLUMNS))
         .map(|c| (format!("share_{c}"), "double", "<default>0</default>"));
-    fixed.into_iter().map(|(name, content)| (name.to_owned(), content, "")).chain(shares).collect()
+    let own = fixed.into_iter().map(|(name, content)| (name.to_owned(), content, "")).chain(shares);
+    let mut all =
+        Vec::from_iter(own.map(|(name, content, default)| (name.clone(), name, content, default)));
+    let mut taken: HashSet<String> =
+        all.iter().map(|own| own.1.clone()).chain(["label".into()]).collect();
+    for input in network.attributes().into_iter() {
+        for (place, (name, &is_text)) in input.names.iter().zip(&input.are_text).enumerate() {
+            let mut name = name.to_owned();
+            while !taken.insert(name.clone()) {
+                name.insert_str(0, "input_");
+            }
+            let content = if is_text { "string" } else { "double" };
+            all.push((format!("input_{place}"), Escaped(&name).to_string(), content, ""));
+        }
+    }
+    all
 }
 
-/// Calls `write` with the name and the value of each attribute of `node`.
+/// Calls `write` with the id and the value of each attribute of `node`.
 fn for_each_value(
-    model: &Model,
+    (model, network): (&Model, &Network),
     node: usize,
     mut write: impl FnMut(&dyn Display, &dyn Display) -> io::Result<()>,
 ) -> io::Result<()> {
     write(&"type", &model.name(node).0)?;
+    let given = Vec::from_iter(network.attributes().into_iter().flat_map(|own| own.of(node)));
+    // Several texts are a list, and several numbers add up.
+    for same in given.chunk_by(|a, b| a.0 == b.0) {
+        let mut texts = Vec::new();
+        let mut sum = 0.0;
+        for (_, value) in same {
+            match value {
+                Value::Text(text) => texts.push(*text),
+                Value::Number(number) => sum += number,
+            }
+        }
+        let value = if texts.is_empty() { format!("{sum:?}") } else { texts.join("|") };
+        write(&format_args!("input_{}", same[0].0), &Escaped(&value))?;
+    }
     let Some((main, bridgeness)) = model.memberships(node).next().zip(model.bridgeness(node))
     else {
         return Ok(());
@@ -117,11 +150,11 @@ pub(super) fn gexf(
     writeln!(out, r#"<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">"#)?;
     writeln!(out, r#"<graph mode="static" defaultedgetype="{}">"#, direction(model))?;
     writeln!(out, r#"<attributes class="node">"#)?;
-    for (name, content, default) in attributes(model) {
+    for (id, name, content, default) in attributes(model, network) {
         let content = if content == "int" { "integer" } else { content };
         writeln!(
             out,
-            r#"<attribute id="{name}" title="{name}" type="{content}">{default}</attribute>"#
+            r#"<attribute id="{id}" title="{name}" type="{content}">{default}</attribute>"#
         )?;
     }
     writeln!(out, "</attributes>\n<nodes>")?;
@@ -133,7 +166,7 @@ pub(super) fn gexf(
             Escaped(&id),
             Escaped(model.label(node))
         )?;
-        for_each_value(model, node, |name, value| {
+        for_each_value((model, network), node, |name, value| {
             write!(out, r#"<attvalue for="{name}" value="{value}"/>"#)
         })?;
         writeln!(out, "</attvalues></node>")?;
@@ -159,12 +192,13 @@ pub(super) fn graphml(
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, r#"<graphml xmlns="http://graphml.graphdrawing.org/xmlns">"#)?;
     writeln!(out, r#"<key id="weight" for="edge" attr.name="weight" attr.type="double"/>"#)?;
-    for (name, content, default) in
-        [("label".into(), "string", "")].into_iter().chain(attributes(model))
+    for (id, name, content, default) in [("label".into(), "label".into(), "string", "")]
+        .into_iter()
+        .chain(attributes(model, network))
     {
         writeln!(
             out,
-            r#"<key id="{name}" for="node" attr.name="{name}" attr.type="{content}">{default}</key>"#
+            r#"<key id="{id}" for="node" attr.name="{name}" attr.type="{content}">{default}</key>"#
         )?;
     }
     writeln!(out, r#"<graph edgedefault="{}">"#, direction(model))?;
@@ -176,7 +210,7 @@ pub(super) fn graphml(
             Escaped(&id),
             Escaped(model.label(node))
         )?;
-        for_each_value(model, node, |name, value| {
+        for_each_value((model, network), node, |name, value| {
             write!(out, r#"<data key="{name}">{value}</data>"#)
         })?;
         writeln!(out, "</node>")?;

@@ -51,6 +51,10 @@ pub enum Format {
     Lgl,
     /// Node-link JSON.
     Json,
+    /// A hypergraph with a group on each line.
+    Groups,
+    /// The Hypergraph Interchange Format.
+    Hif,
 }
 
 impl fmt::Display for Format {
@@ -76,6 +80,8 @@ impl fmt::Display for Format {
             Self::Sif => "SIF",
             Self::Lgl => "LGL",
             Self::Json => "node-link JSON",
+            Self::Groups => "group per line",
+            Self::Hif => "HIF",
         })
     }
 }
@@ -89,7 +95,8 @@ impl Format {
 
     /// Whether it is made of rows of cells.
     pub(super) fn is_table(self) -> bool {
-        self.has_columns() || matches!(self, Self::Matrix | Self::AdjList | Self::Sif)
+        self.has_columns()
+            || matches!(self, Self::Matrix | Self::AdjList | Self::Sif | Self::Groups)
     }
 
     /// Whether its edges have attributes.

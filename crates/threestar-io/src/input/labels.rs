@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use threestar::{Ids, Network, Observer, Setting, fold_tag, message};
 
-use super::{EdgeList, Format, IN_MEMORY, ReadOptions};
+use super::{EdgeList, Format, IN_MEMORY, NodeFile, ReadOptions};
 use crate::error::quote;
 use crate::source::Source;
 use crate::table::number::{is_number, unpadded};
@@ -14,27 +14,13 @@ use crate::table::{Container, Delimiter, Head, SampleRow, Table, names};
 use crate::text::Text;
 use crate::{Error, Result};
 
-/// A table with a column of the network's ids, and their names in one called `name`, `title` or
-/// `label`, or else in the next. Ids that the network lacks are passed over.
-///
-/// For nodes that are numbered from 1, it may instead have just a name on each line.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct LabelFile {
-    /// The type of node that it names. It may be left out if there is only one.
-    pub node_type: Option<String>,
-    /// The file.
-    pub path: PathBuf,
-    /// Its encoding, as in [`ReadOptions`](super::ReadOptions).
-    pub encoding: Option<String>,
-}
-
 type Names = HashMap<String, String>;
 
 /// Applies `files`, and the vocabulary that lies beside a bag of words at `path` unless they replace it.
 pub(super) fn read_all(
     input: &mut EdgeList,
     path: &Path,
-    files: &[LabelFile],
+    files: &[NodeFile],
     observer: &dyn Observer,
 ) -> Result<()> {
     files.iter().try_for_each(|file| read(file, input, observer))?;
@@ -42,7 +28,7 @@ pub(super) fn read_all(
         && input.network.labels()[1].is_empty()
         && let Some(path) = vocabulary(path)
     {
-        let file = LabelFile { node_type: Some("right".into()), path, encoding: None };
+        let file = NodeFile { node_type: Some("right".into()), path, encoding: None };
         // Nobody asked for this file, so a fault in it stops nothing.
         let note = match read(&file, input, observer) {
             Ok(()) => format!("The words are named by {}.", file.path.display()),
@@ -61,14 +47,14 @@ fn vocabulary(documents: &Path) -> Option<PathBuf> {
 }
 
 /// The nodes of one type, which are to be named.
-struct Nodes<'a> {
+struct Named<'a> {
     ids: &'a Ids,
     name: &'static str,
     /// Tags match in any letter case.
     folded: Option<HashSet<String>>,
 }
 
-impl<'a> Nodes<'a> {
+impl<'a> Named<'a> {
     fn new(network: &'a Network, side: usize) -> Self {
         let ids = &network.ids()[side];
         let folded =
@@ -142,7 +128,7 @@ fn set(network: &mut Network, side: usize, labels: &Ids) {
 
 /// Gives the nodes of the `side`th type their names from a table in memory, whose `head` has all its rows.
 pub fn label_from(head: &Head, network: &mut Network, side: usize) -> Result<()> {
-    let nodes = Nodes::new(network, side);
+    let nodes = Named::new(network, side);
     let [id, name] = nodes.columns(head).unwrap_or([0, head.width]);
     let names =
         head.rows.iter().filter_map(|row| Some((row.get(id)?.clone(), row.get(name)?.clone())));
@@ -152,7 +138,7 @@ pub fn label_from(head: &Head, network: &mut Network, side: usize) -> Result<()>
 }
 
 fn read(
-    file: &LabelFile,
+    file: &NodeFile,
     EdgeList { network, reading }: &mut EdgeList,
     observer: &dyn Observer,
 ) -> Result<()> {
@@ -170,7 +156,7 @@ fn read(
         ];
         Error::input(path, cause)
     })?;
-    let nodes = Nodes::new(network, side);
+    let nodes = Named::new(network, side);
     let source = Source::open(path)?.known_as(nodes.name);
     let options = ReadOptions { encoding: file.encoding.clone(), ..ReadOptions::default() };
     // Where there is no header, the right delimiter shows by the ids that it gives.
@@ -198,7 +184,7 @@ fn read(
     Ok(())
 }
 
-fn by_id(mut table: Table, nodes: &Nodes) -> Result<Names> {
+fn by_id(mut table: Table, nodes: &Named) -> Result<Names> {
     let first = &table.first_row()?.cells;
     let header = first.iter().any(|cell| nodes.has(cell)).then_some(false);
     let mut head = table.take_head(header, &|cells| nodes.is_header(cells))?;

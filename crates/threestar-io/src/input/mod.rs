@@ -1,35 +1,43 @@
 //! Reading a network from the files that users have.
 
+mod attributes;
 mod declared;
 mod edges;
 pub(crate) mod files;
 mod fitted;
 mod format;
+mod groups;
 mod labels;
 mod lists;
 mod matrix;
+mod nodes;
 mod notes;
 mod numbered;
 mod options;
 mod queries;
 mod reading;
+mod seeds;
 
 use std::io::Read;
 use std::path::Path;
 
 use threestar::{Kind, Network, NetworkBuilder, Observer, Setting, Stage, Tidying, message};
 
+pub use attributes::{Cells, attributes_in, read_attributes};
 pub use declared::DEEPEST_NESTING;
 pub(crate) use declared::xml_encoding;
 pub use edges::Frame;
 use files::Part;
 pub use fitted::{Fitted, read_more_edges};
 pub use format::Format;
-pub use labels::{LabelFile, label_from};
+pub use groups::Lists;
+pub use labels::label_from;
 pub use matrix::{Margins, Matrix};
+pub use nodes::{NodeFile, Nodes};
 pub use options::{ReadOptions, WeightColumn};
 pub use queries::{query_columns, read_pairs, read_queries};
 pub use reading::Reading;
+pub use seeds::read_names;
 
 use crate::source::Source;
 use crate::table::parquet::ParquetFile;
@@ -140,6 +148,11 @@ fn read_parquet(
     observer: &dyn Observer,
 ) -> Result<EdgeList> {
     let head = file.head()?;
+    let may_have_lists = options.kind == Some(Kind::Hypergraph) && others.is_empty();
+    if may_have_lists && Lists::of(&head, options).is_ok_and(|lists| lists.is_some()) {
+        let options = ReadOptions { header: Some(true), ..options.clone() };
+        return read_table(Table::of_parquet(file, observer)?, format, others, &options, observer);
+    }
     let order = head.filled();
     let rows = head.names.iter().chain(&head.rows);
     let rows = Vec::from_iter(rows.map(|row| order.iter().map(|&at| row[at].clone()).collect()));
@@ -178,7 +191,7 @@ fn read_text<'a>(
         Format::GraphMl => declared::graphml(text, options),
         Format::Gexf => declared::gexf(text, options),
         Format::NetworkX => declared::networkx(text, options),
-        Format::Json => declared::json(text, options),
+        Format::Json | Format::Hif => return declared::json(text, options),
         Format::Lgl => lists::lgl(text, options),
         _ => {
             if format == Format::AdjList && lists::is_from_networkx(text.head()?) {
@@ -189,7 +202,10 @@ fn read_text<'a>(
                 Format::Sif => Some(Delimiter::Whitespace),
                 _ => edges::delimiter(format),
             };
-            let is_header = |cells: &[String]| edges::first_row::is_named(cells, options);
+            let is_header = |cells: &[String]| {
+                edges::first_row::is_named(cells, options)
+                    || (options.kind == Some(Kind::Hypergraph) && groups::is_header(cells))
+            };
             let table = Table::new(text, options.delimiter.or(own), &is_header)?;
             return read_table(table, format, others, options, observer);
         }
@@ -199,13 +215,30 @@ fn read_text<'a>(
 
 /// Reads a table as a matrix, as lists of neighbours, or with an edge in each row.
 fn read_table<'a>(
-    table: Table<'a>,
+    mut table: Table<'a>,
     mut format: Format,
     others: &[Part],
     options: &ReadOptions,
     observer: &'a dyn Observer,
 ) -> Result<EdgeList> {
-    let is_open = matches!(format, Format::Table | Format::Xlsx)
+    let is_text = table.container == Container::Text;
+    let sheet = table.sheet.clone();
+    let with_layout = |input: EdgeList, format: Format| {
+        let delimiter = input.reading.delimiter.filter(|_| is_text);
+        EdgeList { reading: Reading { format, sheet, delimiter, ..input.reading }, ..input }
+    };
+    let has_groups = options.kind == Some(Kind::Hypergraph);
+    let is_plain = matches!(format, Format::Table | Format::Xlsx | Format::Parquet);
+    if format == Format::Groups || (has_groups && is_plain && others.is_empty()) {
+        table = match groups::read(table, format, options)? {
+            Ok(input @ EdgeList { reading: Reading { format, .. }, .. }) => {
+                return Ok(with_layout(input, format));
+            }
+            Err(table) => table,
+        };
+    }
+    let is_open = is_plain
+        && !has_groups
         && options.format != Some(Format::Table)
         && others.is_empty()
         && options.require_fit(Format::Matrix, table.text.path()).is_ok();
@@ -218,15 +251,12 @@ fn read_table<'a>(
     } else if is_open && lists::is_adjacency_list(&table, options)? {
         format = Format::AdjList;
     }
-    let is_text = table.container == Container::Text;
-    let sheet = table.sheet.clone();
     let input = match (margins, format) {
         (Some(margins), _) => matrix::table::read(table, margins, options),
         (_, Format::AdjList | Format::Sif) => lists::read(table, format, options),
         _ => edges::read(table, format, others, options, observer),
     }?;
-    let delimiter = input.reading.delimiter.filter(|_| is_text);
-    Ok(EdgeList { reading: Reading { format, sheet, delimiter, ..input.reading }, ..input })
+    Ok(with_layout(input, format))
 }
 
 /// What follows the reading of the edges, wherever they came from.
@@ -250,7 +280,11 @@ fn finish(
         ..input.reading
     };
     input.reading.notes.extend(notes::about(&input.network, options.tag_separator.is_some()));
+    attributes::read_all(&mut input, &options.attributes, observer)?;
     labels::read_all(&mut input, path, &options.labels, observer)?;
+    if let Some(file) = &options.seeds {
+        seeds::read(&mut input, file, observer)?;
+    }
     Ok(input)
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use threestar::{Kind, Negative, Setting, Tidying, message};
 
-use super::{Fitted, Format, IN_MEMORY, LabelFile};
+use super::{Fitted, Format, IN_MEMORY, NodeFile};
 use crate::{Column, DecimalMark, Delimiter, Error, Result};
 
 /// Where the edges' weights are.
@@ -49,13 +49,27 @@ pub struct ReadOptions {
     pub tag_separator: Option<String>,
     /// How a folksonomy is tidied.
     pub tidying: Tidying,
-    /// Tables of display names.
-    pub labels: Vec<LabelFile>,
+    /// Tables of display names: with a column of ids, and their names in one called `name`, `title` or `label`, or else
+    /// in the next. For nodes that are numbered from 1, one may instead have just a name on each line.
+    pub labels: Vec<NodeFile>,
+    /// Tables of attributes. One that is no file lists, with commas, the attributes to use among those that the input has.
+    pub attributes: Vec<NodeFile>,
+    /// A table of nodes, and the communities that they are known to be in.
+    pub seeds: Option<NodeFile>,
     /// How the edges of the model that these are for were read. [`following`](Self::following) sets it.
     pub fitted: Option<Fitted>,
 }
 
 impl ReadOptions {
+    /// The files that they name.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.labels
+            .iter()
+            .chain(&self.attributes)
+            .chain(&self.seeds)
+            .map(|file| file.path.as_path())
+    }
+
     /// Refuses an option that is set and that cannot apply to this format.
     pub(super) fn require_fit(&self, format: Format, path: &Path) -> Result<()> {
         let has_columns = format.has_columns();
@@ -70,6 +84,10 @@ impl ReadOptions {
             (
                 Setting::new("weight", "COL"),
                 matches!(self.weight, WeightColumn::In(_)) && !has_columns && !has_attributes,
+            ),
+            (
+                Setting::named("kind"),
+                self.kind.is_some_and(|kind| kind != Kind::Hypergraph) && format == Format::Groups,
             ),
             (Setting::named("header"), self.header.is_some() && !has_cells),
             (Setting::named("delimiter"), self.delimiter.is_some() && !has_cells),

@@ -42,6 +42,12 @@ pub struct Reading {
     pub tidying: Option<Tidying>,
     /// What its tag cells were split on.
     pub tag_separator: Option<String>,
+    /// The tables of attributes, or the lists of the input's own that are used.
+    pub attributes: Vec<String>,
+    /// The nodes that only those tables have.
+    pub attribute_only_nodes: usize,
+    /// The table of seeds.
+    pub seeds: Option<String>,
     /// What else the user should know, as sentences.
     pub notes: Vec<threestar::Message>,
 }

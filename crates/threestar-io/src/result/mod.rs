@@ -1,5 +1,6 @@
 //! The result folder.
 
+mod attributes;
 mod network;
 mod summary;
 mod tables;
@@ -12,6 +13,8 @@ use rayon::prelude::*;
 use serde_json::Value;
 use threestar::{Model, Observer, Stage};
 
+pub(crate) use attributes::attribute_table;
+pub use attributes::enrichment_table;
 use network::{NETWORK_FILE, write_network};
 pub use network::{network_bytes, parse_network, read_network, require_network, write_shard};
 use summary::SUMMARY_FILE;
@@ -108,9 +111,7 @@ impl ResultFolder {
             &|path| ResultTable::Connectivity.of(model).save(path),
             &|path| ResultTable::Hierarchy.of(model).save(path),
             &|path| write_model(path, model, Fitted::of(&origin.record)),
-            &|path| {
-                origin.network.map_or(Ok(()), |network| write_network(path, network.adjacency()))
-            },
+            &|path| origin.network.map_or(Ok(()), |network| write_network(path, network)),
         ];
         writers.par_iter().zip(FILES).try_for_each(|(write, file)| {
             observer.proceed()?;

@@ -1,11 +1,11 @@
-//! The observed edges in a result folder.
+//! The observed edges and attributes in a result folder.
 
 use std::io;
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use threestar::stored::Adjacency;
-use threestar::{Model, Network};
+use threestar::{Attributes, Model, Network};
 
 use crate::arrays::{Arrays, Stored, map_file};
 use crate::{Error, MODEL_FORMAT, Result};
@@ -16,27 +16,34 @@ pub(super) fn shard_file(shard: usize) -> String {
     format!("network/edges-{shard:05}.safetensors")
 }
 
-pub(super) fn write_network(path: &Path, edges: Adjacency) -> io::Result<()> {
-    arrays(edges).write(path, &json!({ "format": MODEL_FORMAT }))
+pub(super) fn write_network(path: &Path, network: &Network) -> io::Result<()> {
+    arrays(network.adjacency(), network.attributes()).write(path, &metadata())
 }
 
 /// Writes one shard of a network: all its rows, of which those in other shards are empty.
 pub fn write_shard(path: &Path, edges: Adjacency) -> Result<()> {
-    write_network(path, edges).map_err(Error::writing(path))
+    arrays(edges, None).write(path, &metadata()).map_err(Error::writing(path))
 }
 
 /// The bytes of a network's file, which [`parse_network`] opens.
 pub fn network_bytes(network: &Network) -> io::Result<Vec<u8>> {
-    arrays(network.adjacency()).to_bytes(&json!({ "format": MODEL_FORMAT }))
+    arrays(network.adjacency(), network.attributes()).to_bytes(&metadata())
 }
 
-fn arrays(adjacency: Adjacency<'_>) -> Arrays<'_> {
+fn metadata() -> Value {
+    json!({ "format": MODEL_FORMAT })
+}
+
+fn arrays<'a>(adjacency: Adjacency<'a>, attributes: Option<&'a Attributes>) -> Arrays<'a> {
     let mut arrays = Arrays::default();
     arrays.add_offsets("offsets", adjacency.offsets.iter().copied());
     arrays.add_slice("columns", adjacency.columns);
     arrays.add_slice("thirds", adjacency.thirds);
     if let Some(weights) = adjacency.weights {
         arrays.add_slice("weights", weights);
+    }
+    if let Some(attributes) = attributes {
+        arrays.add_attributes(attributes);
     }
     arrays
 }
@@ -64,15 +71,22 @@ fn unopened(path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::input(path, format!("cannot open these edges: {cause}"))
 }
 
-fn joined(path: &Path, shards: Vec<Adjacency>, model: &Model) -> Result<Network> {
-    Adjacency::join(shards)
-        .and_then(|whole| model.network_from(whole))
-        .map_err(|cause| unopened(path, cause))
+fn joined(path: &Path, shards: Vec<Shard>, model: &Model) -> Result<Network> {
+    let (edges, attributes): (Vec<_>, Vec<_>) = shards.into_iter().unzip();
+    let network = Adjacency::join(edges).and_then(|whole| model.network_from(whole));
+    let network = attributes
+        .into_iter()
+        .flatten()
+        .fold(network, |network, own| network?.with_stored_attributes(own));
+    network.map_err(|cause| unopened(path, cause))
 }
 
-fn parse_shard(path: &Path, bytes: &[u8]) -> Result<Adjacency<'static>> {
+/// A network with attributes is in one shard.
+type Shard = (Adjacency<'static>, Option<Attributes>);
+
+fn parse_shard(path: &Path, bytes: &[u8]) -> Result<Shard> {
     let shard = Stored::open(bytes, |file, _| {
-        Ok(Adjacency {
+        let edges = Adjacency {
             offsets: file.offsets("offsets")?.into(),
             columns: file.array("columns")?.into(),
             thirds: file.array("thirds")?.into(),
@@ -81,7 +95,8 @@ fn parse_shard(path: &Path, bytes: &[u8]) -> Result<Adjacency<'static>> {
                 .then(|| file.array("weights"))
                 .transpose()?
                 .map(Into::into),
-        })
+        };
+        Ok((edges, file.attributes()?))
     });
     shard.map_err(|cause| unopened(path, cause))
 }

@@ -120,6 +120,10 @@ pub fn summary(model: &Model, record: &Map<String, Value>, seconds: &[(Stage, f6
             json!(purity.thresholds.map(|taus| taus[1])),
         );
     }
+    if !model.sources.is_empty() {
+        let edges = 1.0 - model.sources.iter().map(|source| source.weight).sum::<f64>();
+        summary["attributes"] = json!({ "edges_weight": rounded(edges), "sources": model.sources });
+    }
     let rest = [
         json!(options),
         json!({ "learned": model.learned, "held_out": model.holdout }),

@@ -45,6 +45,12 @@ const LABELS: &str = "name title label";
 const COMMUNITIES: &str = "community cluster module partition block class group membership truth \
     category label";
 
+const ATTRIBUTES: &str = "attribute attr feature property variable key word term token keyword";
+
+/// Columns that hold several members in a cell.
+const LISTS: &str = "members nodes authors items products participants attendees actors cast people \
+    users genes tags keywords ingredients vertices";
+
 const TOTALS: &str = "total totals grandtotal subtotal sum gesamt summe totale";
 
 fn is_in(list: &str, word: &str) -> bool {
@@ -126,6 +132,24 @@ pub(crate) fn named_post(names: &[String]) -> Option<[usize; 2]> {
 pub(crate) fn node_column(names: &[String], taken: &[usize]) -> Option<usize> {
     let thing = || (0..names.len()).find(|at| is_thing(&names[*at]) && !taken.contains(at));
     by_role(names, "node vertex id", taken).or_else(thing)
+}
+
+/// Whether `name` says plainly that its column has nodes' ids.
+pub(crate) fn is_node(name: &str) -> bool {
+    is_in("node vertex id", &role(name))
+}
+
+/// Whether the cells under `name` are the names of attributes.
+pub(crate) fn is_attribute(name: &str) -> bool {
+    is_in(ATTRIBUTES, &role(name))
+}
+
+/// Whether each cell under `name` lists a group's members.
+pub(crate) fn is_list(name: &str) -> bool {
+    is_in(LISTS, &fold(name))
+        || ["ids", "names"]
+            .iter()
+            .any(|end| fold(name).strip_suffix(end).is_some_and(|stem| is_in(THINGS, stem)))
 }
 
 /// The column that is named like a display name, if it is not `taken`.

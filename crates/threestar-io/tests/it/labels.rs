@@ -1,13 +1,13 @@
 //! Tables of display names.
 
-use threestar_io::{LabelFile, ReadOptions};
+use threestar_io::{NodeFile, ReadOptions};
 
 use crate::{parse, ring_as};
 
 fn labels_from(text: &str) -> Vec<String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    let labels = vec![LabelFile { node_type: None, path: file.path().into(), encoding: None }];
+    let labels = vec![NodeFile { node_type: None, path: file.path().into(), encoding: None }];
     let input = parse(
         ring_as(|_, a, b| format!("{a},{b}")),
         &ReadOptions { labels, ..ReadOptions::default() },

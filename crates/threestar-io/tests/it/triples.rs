@@ -1,7 +1,7 @@
 use std::fs;
 
 use threestar::{Kind, Options, fit};
-use threestar_io::{LabelFile, ReadOptions, ResultFolder, read_model};
+use threestar_io::{NodeFile, ReadOptions, ResultFolder, read_model};
 
 use crate::{parse, read};
 
@@ -56,7 +56,7 @@ fn labels_reach_the_tables_and_the_model_file() {
     let file = |node_type: &str, bytes: &[u8], encoding: Option<&str>| {
         let path = folder.path().join(node_type);
         fs::write(&path, bytes).unwrap();
-        LabelFile { node_type: Some(node_type.into()), path, encoding: encoding.map(Into::into) }
+        NodeFile { node_type: Some(node_type.into()), path, encoding: encoding.map(Into::into) }
     };
     let with = |labels| parse(POSTS, &ReadOptions { labels, ..ReadOptions::default() });
     assert!(

@@ -236,7 +236,8 @@ impl<'a> Roster<'a> {
 /// let mut table = AttributeTable::new(Kind::Graph);
 /// table.add(0, "Ada", "town", Value::Text("Leeds"))?;
 /// table.add(0, "Cy", "age", Value::Number(41.0))?;
-/// let network = builder.build()?.with_attributes(table)?;
+/// let mut network = builder.build()?;
+/// network.add_attributes(table)?;
 /// assert_eq!(network.node_count(), 3);
 /// # Ok::<(), threestar::Error>(())
 /// ```
@@ -280,23 +281,8 @@ impl AttributeTable {
         Ok(())
     }
 
-    /// The names of its attributes.
-    pub fn names(&self) -> &Ids {
-        self.cells.names.ids()
-    }
-
-    /// Lets a fit use only the attributes whose names pass `is_used`. The others are kept for exports.
-    pub fn use_only(&mut self, is_used: impl Fn(&str) -> bool) {
-        self.cells.are_used = self.names().iter().map(is_used).collect();
-    }
-
-    pub(crate) fn require_kind(&self, kind: Kind) -> Result<()> {
-        match self.kind == kind {
-            true => Ok(()),
-            false => {
-                Err(Error::InvalidInput("the attributes are of another kind of network".into()))
-            }
-        }
+    pub(crate) fn leave_unused(&mut self) {
+        self.cells.are_used.fill(false);
     }
 
     /// The side and the id of each node that it describes.
@@ -305,9 +291,10 @@ impl AttributeTable {
         sides.flat_map(|(side, own)| own.0.ids().iter().map(move |id| (side, id)))
     }
 
-    /// Refuses a table that describes none of the nodes on the `roster`.
-    pub(crate) fn require_match(&self, roster: &Roster) -> Result<()> {
+    /// Refuses a table that describes none of the nodes on the `roster`, which are of this `kind` of network.
+    pub(crate) fn require_match(&self, kind: Kind, roster: &Roster) -> Result<()> {
         let cause = match self.nodes().next() {
+            _ if kind != self.kind => "the attributes are of another kind of network".to_owned(),
             _ if self.nodes().any(|(side, id)| roster.find(side, id).is_some()) => return Ok(()),
             None => "there are no attributes: every value is missing".to_owned(),
             Some((side, id)) => format!(

@@ -24,6 +24,14 @@ impl Seeds {
         seeds
     }
 
+    /// The same among more nodes, which had the `old` numbers.
+    pub(crate) fn carried(&self, old: &[Option<usize>]) -> Self {
+        let numbers =
+            Vec::from_iter((0..old.len() as u32).filter(|&node| old[node as usize].is_some()));
+        let members = self.members.iter().map(|&(node, group)| (numbers[node as usize], group));
+        Self { names: self.names.clone(), members: members.collect() }
+    }
+
     /// The number of groups.
     pub fn groups(&self) -> usize {
         self.names.len()

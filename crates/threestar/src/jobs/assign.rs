@@ -68,6 +68,11 @@ impl Model {
         })
     }
 
+    /// Whether `edges` have attributes that only [`assign_beside`](Self::assign_beside) can make use of.
+    pub fn needs_network_for(&self, edges: &Network) -> bool {
+        edges.uses_attributes() || (edges.attributes().is_some() && !self.sources.is_empty())
+    }
+
     /// Places the nodes of `edges` that are not `known`.
     fn place(
         &self,

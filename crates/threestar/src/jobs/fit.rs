@@ -15,7 +15,7 @@ use crate::model::Model;
 
 /// Finds overlapping communities in `network`, on the CPU: `options.k` of them, or as many as the data show.
 ///
-/// It uses the network's [attributes](Network::with_attributes) and [seeds](Network::with_seeds), if it has any.
+/// It uses the network's [attributes](Network::add_attributes) and [seeds](Network::set_seeds), if it has any.
 /// The model has fewer than k if the data leave some empty. The result depends on the network and the
 /// options, and not on the number of threads or the order in which edges were given. Pass `&()`
 /// as the observer to run without progress or cancellation. See the [crate] docs for an example.

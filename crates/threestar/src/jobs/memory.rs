@@ -13,6 +13,9 @@ const PER_NODE: f64 = 440.0;
 const SWEEP_PER_END: f64 = 40.0;
 const MOVES_PER_PAIR: f64 = 50.0;
 
+/// Bytes for each feature of a node.
+const PER_FEATURE: f64 = 40.0;
+
 /// Bytes for each pair of communities that an edge joins, while the connectivity is worked out.
 const PER_LINKED_PAIR: f64 = 115.0;
 
@@ -49,13 +52,24 @@ fn estimate(network: &Network, edges: usize, shards: usize, plan: &Plan) -> u64 
         _ => MOVES_PER_PAIR * (schema.ends.len() - 1) as f64,
     };
     let sparse = (per_end * ends).max(connectivity(schema, nodes, ends, plan)) + PER_NODE * nodes;
-    let peak = decomposition(network, ends, plan).max(sparse);
+    let peak = decomposition(network, ends, plan).max(sparse) + attributes(network, ends, plan);
     // Every shard has a few numbers for each node.
     let shared = if shards > 1 { 300.0 * nodes } else { 0.0 };
     // Each thread has a heap of its own, and on a small network a restart.
     let more_threads = rayon::current_num_threads().saturating_sub(2) as f64;
     let threads = 0.4e6 * more_threads + (25.0 * ends * more_threads).min(40e6);
     (BASE + threads + peak / shards as f64 + shared) as u64 + network.bytes()
+}
+
+/// The features' matrices and the tall blocks of an embedding, or the blocks over which seeds spread.
+fn attributes(network: &Network, ends: f64, plan: &Plan) -> f64 {
+    let used = network.attributes().filter(|_| network.uses_attributes());
+    let embedded =
+        used.map(|_| tuning::EMBEDDING_WIDTH.max(2 * plan.k.unwrap_or(0).min(tuning::MOST_WIDTH)));
+    let spread = network.seeds().map(|seeds| seeds.groups().clamp(16, tuning::MOST_WIDTH));
+    let Some(width) = embedded.max(spread) else { return 0.0 };
+    let features = used.map_or(0, |own| own.columns.len() + own.texts.bytes() / 4);
+    PER_FEATURE * features as f64 + 24.0 * ends + 16.0 * (width * network.node_count()) as f64
 }
 
 /// The sparse matrices and the tall blocks of the tensor's start, or of the probe.

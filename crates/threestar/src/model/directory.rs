@@ -68,6 +68,10 @@ impl<'a> Directory<'a> {
         let nodes = self.nodes(node_type)?;
         let with_id = (0..model.ids.len()).filter_map(|side| self.by_id(side, name));
         let mut found = Vec::from_iter(with_id.filter(|node| nodes.contains(node)));
+        if found.len() > 1 && model.schema().has_groups {
+            // Groups are often just numbered, and it is their nodes that people ask about.
+            found.remove(0);
+        }
         if found.is_empty() {
             found.extend(nodes.clone().filter(|&node| model.label(node) == name));
         }

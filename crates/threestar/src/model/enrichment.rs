@@ -180,9 +180,8 @@ impl Model {
     /// # Errors
     /// If the rate is not from 0 to 1, or no id is one of the model's nodes.
     pub fn enrich(&self, table: AttributeTable, rate: f64) -> Result<Vec<Enrichment>> {
-        table.require_kind(self.kind)?;
         let roster = Roster::new(self.kind, &self.ids);
-        table.require_match(&roster)?;
+        table.require_match(self.kind, &roster)?;
         self.enrichments(&table.finish(&roster), rate)
     }
 

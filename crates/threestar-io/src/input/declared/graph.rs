@@ -4,14 +4,15 @@ use std::path::Path;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use threestar::{IdTable, Kind, NetworkBuilder};
+use threestar::{AttributeTable, IdTable, Kind, NetworkBuilder};
 use threestar::{Message, Setting, message};
 
 use crate::Error;
 use crate::error::quote;
+use crate::input::attributes::value_of;
 use crate::input::{EdgeList, Fitted, ReadOptions, Reading, WeightColumn, build, refused_weight};
 use crate::table::number::{Numbers, is_number};
-use crate::table::{Column, Complaint, names};
+use crate::table::{Column, Complaint, DecimalMark, names};
 
 /// The names of attributes that are kept, to tell the user of those not used.
 const MOST_ATTRIBUTES: usize = 50;
@@ -21,6 +22,8 @@ pub(super) struct Node {
     pub label: String,
     /// Its side, if the graph is read as bipartite.
     pub side: Option<usize>,
+    /// Its other attributes' names and values.
+    pub attributes: Vec<[String; 2]>,
 }
 
 /// An edge in the making.
@@ -63,6 +66,22 @@ impl Node {
             value.clone_into(&mut self.label);
         } else if is("bipartite") || is("type") {
             self.side = flag(value).map(usize::from).or(self.side);
+        }
+        if !(is("id") || is("label") || is("name") || is("bipartite")) {
+            // A default comes first, and gives way.
+            self.attributes.retain(|own| own[0] != name);
+            self.attributes.push([name.into(), value.trim().into()]);
+        }
+    }
+
+    /// Adds its attributes to `table`.
+    pub fn describe(&self, table: &mut AttributeTable, side: usize, id: &str) {
+        for [name, value] in &self.attributes {
+            if let Some(value) = value_of(value, Numbers::new(Some(DecimalMark::Point))) {
+                table
+                    .add(side, id, name, value)
+                    .expect("the side exists, and the number is finite");
+            }
         }
     }
 }
@@ -225,8 +244,9 @@ impl<'a> Graph<'a> {
             Kind::Graph
         };
         let kind = self.options.kind.unwrap_or(own);
+        let has_sides = !kind.schema().has_one_type();
         let is_mixed = kind.schema().is_directed && (1..self.links.len()).contains(&directed);
-        let sides = if kind == Kind::Bipartite { self.sides() } else { vec![0; self.nodes.len()] };
+        let sides = if has_sides { self.sides() } else { vec![0; self.nodes.len()] };
 
         let ids = self.ids.ids();
         let mut builder = NetworkBuilder::new(kind).with_negative(self.options.negative);
@@ -234,11 +254,11 @@ impl<'a> Graph<'a> {
             Vec::from_iter(ids.iter().zip(&sides).map(|(id, &side)| builder.add_node(side, id)));
         for link in &self.links {
             let mut ends = link.ends.map(|end| end as usize);
-            if kind == Kind::Bipartite {
+            if has_sides {
                 ends.sort_by_key(|&end| sides[end]);
             }
             let [source, target] = ends.map(|end| codes[end]);
-            if kind == Kind::Bipartite && sides[ends[0]] == sides[ends[1]] {
+            if has_sides && sides[ends[0]] == sides[ends[1]] {
                 let cause = message![
                     format!(
                         "{} and {} are on one side, so this is no bipartite graph: pass ",
@@ -304,6 +324,11 @@ impl<'a> Graph<'a> {
                 input.network.set_labels(side, label);
             }
         }
+        let mut attributes = AttributeTable::new(kind);
+        for ((node, id), side) in self.nodes.iter().zip(ids.iter()).zip(sides) {
+            node.iter().for_each(|node| node.0.describe(&mut attributes, side, id));
+        }
+        input.network.keep_attributes(attributes)?;
         Ok(input)
     }
 

@@ -1,6 +1,7 @@
 //! Node-link JSON, as NetworkX, D3, Cytoscape and graphology write it.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -8,20 +9,23 @@ use serde_json::{Map, Value};
 
 use super::graph::{Edge, Graph, Node};
 use crate::Error;
-use crate::input::{EdgeList, ReadOptions};
+use crate::input::{EdgeList, Format, ReadOptions, Reading};
 use crate::table::Complaint;
 use crate::text::{Text, line_breaks};
 
 pub(in crate::input) const NOT_NODE_LINK: &str = "this is JSON, but not the node-link form with lists of nodes and edges: save the edges as CSV or Parquet";
 
 #[derive(Deserialize)]
-struct Document<'a> {
+pub(super) struct Document<'a> {
     #[serde(default)]
     directed: bool,
     #[serde(default, borrow)]
-    nodes: Vec<&'a RawValue>,
+    pub nodes: Vec<&'a RawValue>,
     #[serde(alias = "links", borrow)]
-    edges: Option<Vec<&'a RawValue>>,
+    pub edges: Option<Vec<&'a RawValue>>,
+    /// Only HIF has these.
+    #[serde(borrow)]
+    pub incidences: Option<Vec<&'a RawValue>>,
     /// Cytoscape keeps the lists in here.
     #[serde(borrow)]
     elements: Option<Box<Document<'a>>>,
@@ -41,28 +45,47 @@ pub(in crate::input) fn json(mut text: Text, options: &ReadOptions) -> crate::Re
         }
         false => Error::input(path, format!("the JSON is damaged or cut short: {cause}")),
     })?;
+    let items = Items { path, whole: &whole, first_line };
+    if outer.incidences.is_some() {
+        return super::hif::hif(&outer, &items, options);
+    }
     let lists = outer.elements.as_deref().unwrap_or(&outer);
     let edges = lists.edges.as_ref().ok_or_else(|| Error::input(path, NOT_NODE_LINK))?;
 
     let mut reader = NodeLink { graph: Graph::new(options), nodes: 0, has_text_ids: true };
     reader.graph.directed = outer.directed;
-    let mut read =
-        |items: &[&RawValue], add: fn(&mut NodeLink, Value, usize) -> Result<(), Complaint>| {
-            let mut line = first_line;
-            let mut counted = 0;
-            for item in items.iter().map(|item| item.get()) {
-                let start = item.as_ptr() as usize - whole.as_ptr() as usize;
-                line += line_breaks(&whole[std::mem::replace(&mut counted, start)..start]);
-                let value = serde_json::from_str(item).map_err(|cause| cause.to_string().into());
-                value
-                    .and_then(|value| add(&mut reader, value, line))
-                    .map_err(|cause| Error::at(path, line, cause))?;
-            }
-            crate::Result::Ok(())
-        };
-    read(&lists.nodes, |reader, node, line| reader.add_node(node, line))?;
-    read(edges, |reader, edge, line| reader.add_edge(edge, line))?;
-    reader.graph.finish(path)
+    items.read(&lists.nodes, |node, line| reader.add_node(node, line))?;
+    items.read(edges, |edge, line| reader.add_edge(edge, line))?;
+    let input = reader.graph.finish(path)?;
+    Ok(EdgeList { reading: Reading { format: Format::Json, ..input.reading }, ..input })
+}
+
+/// The text in which some lists lie.
+pub(super) struct Items<'a> {
+    pub path: &'a Path,
+    whole: &'a str,
+    first_line: usize,
+}
+
+impl Items<'_> {
+    /// Calls `add` with each item of `list`, and its line.
+    pub fn read(
+        &self,
+        list: &[&RawValue],
+        mut add: impl FnMut(Value, usize) -> Result<(), Complaint>,
+    ) -> crate::Result<()> {
+        let mut line = self.first_line;
+        let mut counted = 0;
+        for item in list.iter().map(|item| item.get()) {
+            let start = item.as_ptr() as usize - self.whole.as_ptr() as usize;
+            line += line_breaks(&self.whole[std::mem::replace(&mut counted, start)..start]);
+            let value = serde_json::from_str(item).map_err(|cause| cause.to_string().into());
+            value
+                .and_then(|value| add(value, line))
+                .map_err(|cause| Error::at(self.path, line, cause))?;
+        }
+        Ok(())
+    }
 }
 
 struct NodeLink<'a> {
@@ -72,7 +95,7 @@ struct NodeLink<'a> {
     has_text_ids: bool,
 }
 
-fn text_of(value: &Value) -> Cow<'_, str> {
+pub(super) fn text_of(value: &Value) -> Cow<'_, str> {
     match value {
         Value::String(text) => text.into(),
         Value::Null => "".into(),

@@ -4,6 +4,7 @@ mod gexf;
 mod gml;
 mod graph;
 mod graphml;
+mod hif;
 mod json;
 mod networkx;
 mod pajek;

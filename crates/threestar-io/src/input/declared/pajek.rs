@@ -114,6 +114,7 @@ impl Pajek<'_> {
             Section::Vertices => {
                 let (number, rest) = row.split_once(char::is_whitespace).unwrap_or((row, ""));
                 let vertex = Node {
+                    attributes: Vec::new(),
                     label: html_escape::decode_html_entities(label(rest.trim_start())).into_owned(),
                     side: None,
                 };

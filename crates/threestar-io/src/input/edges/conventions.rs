@@ -86,7 +86,10 @@ impl Conventions {
                 let sizes: Option<Vec<usize>> = words(1).map(|word| word.parse().ok()).collect();
                 if let Some(&[rows, left, right]) = sizes.as_deref() {
                     own.rows = Some(rows);
-                    own.nodes = match (kind, own.options.kind == Some(Kind::Bipartite)) {
+                    own.nodes = match (
+                        kind,
+                        own.options.kind.is_some_and(|kind| kind.types().len() == 2),
+                    ) {
                         _ if options.columns.is_some() => Vec::new(),
                         (Kind::Bipartite, true) => vec![left, right],
                         (Kind::Graph | Kind::Directed, false) => vec![left.max(right)],

@@ -197,6 +197,15 @@ impl Plan {
         cells: &[&str],
         width: usize,
     ) -> std::result::Result<(), Complaint> {
+        if cells.len() > self.width
+            && self.layout.kind.schema().has_groups
+            && self.layout.head.names.is_none()
+        {
+            return Err(message![
+                "the rows differ in length: if each is a group, pass ",
+                Setting::new("format", "groups")
+            ]);
+        }
         if cells.len() > self.width {
             return Err(format!(
                 "too many fields: the row has {} and the first has {}; put quotes around an id or a number that holds the delimiter",

@@ -65,7 +65,7 @@ pub(in crate::input) fn matrix_market(mut text: Text, options: &ReadOptions) -> 
         Kind::Bipartite
     };
     let kind = options.kind.unwrap_or(own);
-    if !is_square && (symmetric || kind != Kind::Bipartite) {
+    if !is_square && (symmetric || kind.schema().has_one_type()) {
         return Err(text
             .error(line, "the matrix is not square, so it can be only a general, bipartite one"));
     }
@@ -73,7 +73,7 @@ pub(in crate::input) fn matrix_market(mut text: Text, options: &ReadOptions) -> 
 }
 
 pub(in crate::input) fn bag_of_words(mut text: Text, options: &ReadOptions) -> Result<EdgeList> {
-    if options.kind.is_some_and(|kind| kind != Kind::Bipartite) {
+    if options.kind.is_some_and(|kind| kind.types().len() != 2) {
         return Err(Error::input(text.path(), "documents and words can be only a bipartite graph"));
     }
     let mut sizes = [0; 3];
@@ -89,7 +89,7 @@ pub(in crate::input) fn bag_of_words(mut text: Text, options: &ReadOptions) -> R
         entries: Some(entries),
         has_values: true,
         symmetric: false,
-        kind: Kind::Bipartite,
+        kind: options.kind.unwrap_or(Kind::Bipartite),
     };
     matrix.read(text, 1, options)
 }

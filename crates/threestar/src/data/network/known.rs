@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Cleaning, Ids, Network};
+use super::{Cleaning, Ids, Joined, Network};
 use crate::base::{Error, Pattern, Result};
 use crate::data::{AttributeTable, Attributes, Roster, Seeds};
 
@@ -17,38 +17,48 @@ impl Network {
         self.attributes().is_some_and(|attributes| attributes.are_used.contains(&true))
     }
 
-    /// This network with the attributes in `table` too. An id that it lacks becomes a node without an edge.
+    /// Adds the attributes in `table`, for a fit to use. An id that it lacks becomes a node without an edge.
     ///
     /// # Errors
     /// If no id is a node, or the table is for another kind of network.
-    pub fn with_attributes(self, table: AttributeTable) -> Result<Self> {
-        table.require_kind(self.kind)?;
-        table.require_match(&Roster::new(self.kind, &self.ids))?;
-        self.with_any_attributes(table)
-    }
-
-    /// As [`with_attributes`](Self::with_attributes), for ids that may all be new.
-    ///
-    /// # Errors
-    /// If the table is for another kind of network.
-    pub fn with_any_attributes(mut self, table: AttributeTable) -> Result<Self> {
-        table.require_kind(self.kind)?;
+    pub fn add_attributes(&mut self, table: AttributeTable) -> Result<()> {
         let roster = Roster::new(self.kind, &self.ids);
+        table.require_match(self.kind, &roster)?;
         let mut new = vec![Ids::default(); self.ids.len()];
         for (side, id) in table.nodes().filter(|&(side, id)| roster.find(side, id).is_none()) {
             new[side].push(id);
         }
         if new.iter().any(|ids| !ids.is_empty()) {
             let added = self.without_edges(new.iter().map(|ids| ids.sorted().0).collect());
-            let network = self.joined(&added, &vec![None; added.node_count()])?.network;
-            self = Self { cleaning: self.cleaning, ..network };
+            let Joined { network, old, .. } =
+                self.joined(&added, &vec![None; added.node_count()])?;
+            let seeds = self.seeds().map(|seeds| seeds.carried(&old).into());
+            *self = Self { cleaning: self.cleaning, seeds, ..network };
         }
         let mut attributes = table.finish(&Roster::new(self.kind, &self.ids));
         if let Some(earlier) = self.attributes() {
             let same = Vec::from_iter((0..self.node_count()).map(Some));
             attributes = Attributes::merged(same.len(), &[(earlier, &same), (&attributes, &same)]);
         }
-        Ok(Self { attributes: Some(attributes.into()), ..self })
+        self.attributes = Some(attributes.into());
+        Ok(())
+    }
+
+    /// Adds attributes that are only kept, until some are [used](Self::use_attributes). The `table` may be empty.
+    ///
+    /// # Errors
+    /// As [`add_attributes`](Self::add_attributes).
+    pub fn keep_attributes(&mut self, mut table: AttributeTable) -> Result<()> {
+        table.leave_unused();
+        if table.nodes().next().is_some() { self.add_attributes(table) } else { Ok(()) }
+    }
+
+    /// Lets a fit use the attributes at these `places` among their [names](Attributes::names).
+    pub fn use_attributes(&mut self, places: impl IntoIterator<Item = usize>) {
+        let Some(attributes) = self.attributes.as_mut().map(Arc::make_mut) else { return };
+        for place in places {
+            attributes.are_used.get_mut(place).into_iter().for_each(|is_used| *is_used = true);
+        }
     }
 
     /// A network like this one, of other nodes and no edge.
@@ -88,14 +98,15 @@ impl Network {
         self.seeds.as_deref()
     }
 
-    /// This network with `seeds` for its fit. They go by node number, so add any attributes first.
+    /// Gives its fit these `seeds`.
     ///
     /// # Errors
     /// If there are none, or one is no node.
-    pub fn with_seeds(self, seeds: Seeds) -> Result<Self> {
-        match seeds.members.last().is_some_and(|last| (last.0 as usize) < self.node_count()) {
-            true => Ok(Self { seeds: Some(seeds.into()), ..self }),
-            false => Err(Error::InvalidInput("the seeds must be some of the nodes".into())),
+    pub fn set_seeds(&mut self, seeds: Seeds) -> Result<()> {
+        if seeds.members.last().is_none_or(|last| last.0 as usize >= self.node_count()) {
+            return Err(Error::InvalidInput("the seeds must be some of the nodes".into()));
         }
+        self.seeds = Some(seeds.into());
+        Ok(())
     }
 }

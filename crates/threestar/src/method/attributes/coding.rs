@@ -48,6 +48,21 @@ impl Coding {
     pub fn of_texts(attributes: &Attributes, places: &[f64]) -> (Self, Vec<String>, bool) {
         let text = |run: &[f64]| attributes.texts.get(run[0] as usize);
         let runs = Vec::from_iter(places.chunk_by(|a, b| a == b));
+        let number = |run: &[f64]| text(run).parse().ok().filter(|own: &f64| own.is_finite());
+        let mut numbers = Vec::from_iter(places.chunks(1).filter_map(number));
+        // A few words among measures, such as `?`, stand for none.
+        if 5 * numbers.len() > 4 * places.len() && numbers.iter().any(|own| own.fract() != 0.0) {
+            numbers.sort_unstable_by(f64::total_cmp);
+            let (coding, names) = Self::of_numbers(&numbers);
+            let features = |run: &&[f64]| {
+                let mut own = Vec::new();
+                number(run)
+                    .into_iter()
+                    .for_each(|value| coding.features(value, 1.0, |at, _| own.push(at as u32)));
+                (run[0] as u32, own)
+            };
+            return (Self::Texts(runs.iter().map(features).collect()), names, false);
+        }
         let count = |test: &dyn Fn(&[f64]) -> bool| -> usize {
             runs.iter().filter(|run| test(run)).map(|run| run.len()).sum()
         };
