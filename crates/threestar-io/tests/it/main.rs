@@ -1,10 +1,12 @@
 //! Reading and writing, through the public interface.
 
+mod attributes;
 mod columns;
 mod covers;
 mod edge_lists;
 mod folders;
 mod formats;
+mod groups;
 mod labels;
 mod limits;
 mod matrices;

@@ -48,7 +48,7 @@ impl Model {
             (Some((k, at)), Some(context)) => {
                 let level =
                     self.kept_with(k, at, |partition| context.merger(&partition.to_shares()))?;
-                let refined = level.refinement(context, &plan)?.finish()?;
+                let refined = level.refinement(context, &plan, self.levels.start)?.finish()?;
                 let start = Provenance { level: Some(level.into()), ..self.provenance() };
                 let communities = Communities::of(context, &plan, refined, &start)?;
                 Self::describe(context, communities, start, None, &options)

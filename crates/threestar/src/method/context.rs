@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::attributes::Attributed;
 use super::levels::Quality;
-use super::{Merger, SourceWeight, components, walk, weights};
+use super::{Merger, SourceWeight, components, tuning, walk, weights};
 use crate::backend::cpu::{Cpu, Sparse};
 use crate::backend::{Backend, Graph, Outline, Source};
 use crate::base::{Observer, Result};
@@ -119,6 +119,15 @@ impl<'a, B: Backend> Context<'a, B> {
     /// The fraction of the edges that would have to ignore the communities of `partition`.
     pub fn mixing(&self, partition: &Partition) -> Result<f64> {
         Ok(Quality::of(&self.contract(partition)?).mixing())
+    }
+
+    /// The log of how much likelier an edge is within a community of `partition` than across. Where they link
+    /// across, pass the fraction of the edges that ignore them, the `background`.
+    pub fn nats_per_edge(&self, partition: &Partition, background: Option<f32>) -> Result<f32> {
+        let quality = Quality::of(&self.contract(partition)?);
+        let background = background.map_or(quality.mixing(), f64::from).max(1e-3);
+        let odds = (1.0 - background) / (background * quality.expected);
+        Ok((odds.ln_1p() as f32).max(tuning::LEAST_NATS_PER_EDGE))
     }
 
     /// The graph of the communities of `partition`, and of one more for the nodes that are in none.

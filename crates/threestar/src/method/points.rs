@@ -1,107 +1,132 @@
-//! Nodes as directions, and the communities whose mean directions are nearest: spherical k-means.
+//! Nodes as points of length 1, and the planes that best separate their communities.
 
-use faer::Mat;
+use faer::linalg::solvers::Solve;
+use faer::{Col, Mat, Side};
 use rayon::prelude::*;
 
+use crate::backend::Blocks;
 use crate::backend::cpu::{Block, Cpu};
-use crate::backend::{Algebra, Blocks};
-use crate::base::Result;
-use crate::base::dense::unit_columns;
+use crate::base::dense::{column_dots, unit_columns};
+use crate::base::{Error, Result};
 use crate::data::{Partition, UNPLACED};
 use crate::method::tuning;
 
+/// The rows that are scored at a time.
+const CHUNK: usize = 512;
+
 /// Scales `row` to length 1, unless it is 0.
 pub(super) fn to_unit(row: &mut [f32]) {
-    let length = row.iter().map(|value| value * value).sum::<f32>().sqrt();
-    for value in row.iter_mut().filter(|_| length > 0.0) {
-        *value /= length;
+    let length = faer::ColRef::from_slice(row).squared_norm_l2().sqrt();
+    if length > 0.0 {
+        row.iter_mut().for_each(|value| *value /= length);
     }
 }
 
-/// The rows that are not 0.
-pub(super) fn filled(block: &Block) -> Vec<usize> {
-    (0..block.rows).filter(|&row| block.row(row).iter().any(|&value| value != 0.0)).collect()
+/// Whether anything is known of the node with this `row`.
+pub(super) fn is_filled(row: &[f32]) -> bool {
+    row.iter().any(|&value| value != 0.0)
 }
 
-/// Some `rows` of `block`.
-pub(super) fn some_rows(block: &Block, rows: &[usize]) -> Result<Block> {
-    Block::from_rows(rows.len(), block.columns, |at, row| row.copy_from_slice(block.row(rows[at])))
+/// The place of the largest of some `scores`.
+pub(super) fn largest(scores: impl Iterator<Item = f32>) -> u32 {
+    let higher = |best: (f32, u32), own: (f32, u32)| if own.0 > best.0 { own } else { best };
+    scores.zip(0..).fold((f32::MIN, 0), higher).1
 }
 
-/// Each row's largest column. A row of zeros has none.
-pub(super) fn largest(scores: &Block) -> Partition {
-    let label = |node: usize| {
-        let row = scores.row(node);
-        let best = (0..row.len()).max_by(|&a, &b| row[a].total_cmp(&row[b]).then(b.cmp(&a)));
-        best.filter(|_| row.iter().any(|&score| score != 0.0)).map_or(UNPLACED, |at| at as u32)
-    };
-    let labels = (0..scores.rows).into_par_iter().with_min_len(4096).map(label).collect();
-    Partition { labels, k: scores.columns }
+/// A linear score for each community.
+pub(super) struct Planes {
+    /// A column for each.
+    weights: Mat<f64>,
+    biases: Col<f64>,
 }
 
-/// Each node's direction from the mean of all, or 0 for a node of which nothing is known.
-pub(super) struct Points<'a> {
-    cpu: Cpu<'a>,
-    directions: Block,
-}
-
-impl<'a> Points<'a> {
-    /// Those of `rows` of length 1.
-    pub fn new(cpu: Cpu<'a>, rows: &Block) -> Result<Self> {
-        let known = filled(rows).len().max(1) as f64;
-        let mean = cpu.cross(rows, &cpu.column(&vec![1.0; rows.rows])?)? / known;
-        let directions = Block::from_rows(rows.rows, rows.columns, |node, row| {
-            if rows.row(node).iter().any(|&value| value != 0.0) {
-                for ((out, own), mean) in row.iter_mut().zip(rows.row(node)).zip(mean.col(0).iter())
-                {
-                    *out = own - *mean as f32;
-                }
-                to_unit(row);
-            }
-        })?;
-        Ok(Self { cpu, directions })
-    }
-
-    pub fn of(&self, nodes: &[usize]) -> Result<Self> {
-        Ok(Self { cpu: self.cpu, directions: some_rows(&self.directions, nodes)? })
-    }
-
-    /// The communities' mean directions, as columns, after the nodes of `partition` have settled among them.
-    pub fn centres(&self, mut partition: Partition) -> Result<Mat<f64>> {
-        let mut centres = self.means(&partition);
-        for _ in 0..tuning::CENTRE_ROUNDS {
-            let nearest = self.nearest(&centres)?;
-            if nearest == partition || nearest.sizes().contains(&0) {
+impl Planes {
+    /// Those among which the `points` settle, from a `partition` of some of them.
+    ///
+    /// Spherical k-means comes first. Fisher's discriminant then discounts the directions in which a community's own members differ.
+    pub fn settled(cpu: &Cpu, points: &Block, mut partition: Partition) -> Result<Self> {
+        let everyone =
+            (0..points.rows).map(|node| if is_filled(points.row(node)) { 0 } else { UNPLACED });
+        let mean = means(points, &Partition { labels: everyone.collect(), k: 1 });
+        let scatter = cpu.gram(points, None)?;
+        let mut planes = Self::by_angle(means(points, &partition), &mean);
+        let angle_rounds = tuning::knob("KM", tuning::ANGLE_ROUNDS as f32) as usize;
+        for round in
+            1..angle_rounds + tuning::knob("LDA", tuning::DISCRIMINANT_ROUNDS as f32) as usize
+        {
+            partition = planes.partition(points);
+            let sizes = partition.sizes();
+            if sizes.contains(&0) {
                 break;
             }
-            partition = nearest;
-            centres = self.means(&partition);
+            planes = match round < angle_rounds {
+                true => Self::by_angle(means(points, &partition), &mean),
+                false => Self::by_discriminant(means(points, &partition), &sizes, &scatter)?,
+            };
         }
-        Ok(centres)
+        Ok(planes)
     }
 
-    fn means(&self, partition: &Partition) -> Mat<f64> {
-        let mut sums = Mat::zeros(self.directions.columns, partition.k);
-        for node in 0..self.directions.rows {
-            let Some(label) = partition.get(node) else { continue };
-            let column = sums.col_as_slice_mut(label as usize);
-            for (sum, &value) in column.iter_mut().zip(self.directions.row(node)) {
-                *sum += f64::from(value);
+    /// The cosines with the `centres`, as seen from the `mean` of all.
+    fn by_angle(centres: Mat<f64>, mean: &Mat<f64>) -> Self {
+        let centred =
+            Mat::from_fn(centres.nrows(), centres.ncols(), |i, j| centres[(i, j)] - mean[(i, 0)]);
+        let weights = unit_columns(centred.as_ref());
+        Self { biases: -(weights.transpose() * mean.col(0)), weights }
+    }
+
+    /// The log-likelihoods of Gaussians with these `centres` and `sizes`, and one covariance. `scatter` is that of all points.
+    fn by_discriminant(centres: Mat<f64>, sizes: &[u32], scatter: &Mat<f64>) -> Result<Self> {
+        let sizes = Col::from_fn(sizes.len(), |community| f64::from(sizes[community]));
+        let mut within =
+            (scatter - &centres * sizes.as_diagonal() * centres.transpose()) / sizes.sum();
+        // With the mean variance added, no direction counts for much more than twice another.
+        let ridge = (within.diagonal().column_vector().sum() / within.nrows() as f64).max(1e-4);
+        for at in 0..within.nrows() {
+            within[(at, at)] += ridge;
+        }
+        let factors = within
+            .llt(Side::Lower)
+            .map_err(|_| Error::Numerical("a covariance is not positive"))?;
+        let weights = factors.solve(&centres);
+        let lengths = column_dots(centres.as_ref(), weights.as_ref());
+        Ok(Self {
+            biases: Col::from_fn(sizes.nrows(), |at| sizes[at].ln() - lengths[at] / 2.0),
+            weights,
+        })
+    }
+
+    /// The community in which each of the `points` scores highest.
+    pub fn partition(&self, points: &Block) -> Partition {
+        let (width, k) = self.weights.shape();
+        let weights = Mat::from_fn(k, width, |community, at| self.weights[(at, community)] as f32);
+        let biases = Vec::from_iter(self.biases.iter().map(|&bias| bias as f32));
+        let mut labels = vec![UNPLACED; points.rows];
+        labels.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, labels)| {
+            let first = chunk * CHUNK;
+            let scores = &weights * points.view(first..first + labels.len()).transpose();
+            for (at, label) in
+                labels.iter_mut().enumerate().filter(|own| is_filled(points.row(first + own.0)))
+            {
+                *label = largest(
+                    scores.col_as_slice(at).iter().zip(&biases).map(|(score, bias)| score + bias),
+                );
             }
+        });
+        Partition { labels, k }
+    }
+}
+
+/// A column for each community of `partition`, with the mean of its `points`.
+fn means(points: &Block, partition: &Partition) -> Mat<f64> {
+    let mut sums = Mat::<f64>::zeros(points.columns, partition.k);
+    for node in 0..points.rows {
+        let Some(label) = partition.get(node) else { continue };
+        for (sum, &value) in sums.col_as_slice_mut(label as usize).iter_mut().zip(points.row(node))
+        {
+            *sum += f64::from(value);
         }
-        unit_columns(sums.as_ref())
     }
-
-    /// Each node's nearest of the `centres`, which are no more than the points' columns.
-    pub fn nearest(&self, centres: &Mat<f64>) -> Result<Partition> {
-        let Block { rows, columns, .. } = self.directions;
-        let mut scores = self.cpu.zeros(rows, columns)?;
-        scores.update(|node, row| row.copy_from_slice(self.directions.row(node)));
-        self.cpu.transform(&mut scores, centres.as_ref())?;
-        Ok(largest(&scores))
-    }
-
-    pub fn width(&self) -> usize {
-        self.directions.columns
-    }
+    let sizes = partition.sizes();
+    sums * Col::from_fn(partition.k, |label| 1.0 / f64::from(sizes[label].max(1))).as_diagonal()
 }

@@ -28,7 +28,7 @@ pub(super) fn polish<B: Backend>(
         let shares = partition.to_shares();
         let rates = context.attributes.as_ref().map(|own| own.rates(&shares)).transpose()?;
         let volumes = fractions(&partition.totals(|node| weights[node].into()));
-        let per_edge = nats_per_edge(&volumes, context.mixing(&partition)? as f32);
+        let per_edge = context.nats_per_edge(&partition, None)?;
         let mut sizes = partition.sizes();
         // Neighbours that moved at once would swap places, and the sides of a bipartite graph always would.
         for half in 0..2 {
@@ -69,12 +69,4 @@ pub(super) fn polish<B: Backend>(
         }
     }
     Ok(partition)
-}
-
-/// The log of how much likelier an edge is within a community than across, among communities of these `sizes`,
-/// if this fraction of the edges, the `background`, ignores them.
-pub(super) fn nats_per_edge(sizes: &[f32], background: f32) -> f32 {
-    let chance: f32 = sizes.iter().map(|size| size * size).sum();
-    let background = background.clamp(1e-3, 0.99);
-    ((1.0 - background) / (background * chance)).ln_1p()
 }

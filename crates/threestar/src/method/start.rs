@@ -59,7 +59,7 @@ pub(crate) fn choose_start<'a, B: Backend>(
         }
     }
     let (level, levels) = proposal.levels(context, plan)?;
-    let refinement = level.refinement(context, plan)?;
+    let refinement = level.refinement(context, plan, levels.start)?;
     Ok((refinement, Provenance { level: Some(level), levels, spectrum, purity, steering: None }))
 }
 
@@ -125,7 +125,7 @@ fn start_from_ladder<'a, B: Backend>(
                     *level = level.with_groups(context)?.into();
                 }
             }
-            let refinement = level.refinement(context, plan)?;
+            let refinement = level.refinement(context, plan, levels.start)?;
             let level = Some(level);
             Ok((refinement, Provenance { level, levels, spectrum, purity, steering: None }))
         }

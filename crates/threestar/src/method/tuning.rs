@@ -203,18 +203,28 @@ pub const LEAST_BAG: usize = 20;
 
 /// The columns that attributes are reduced to, and the rounds that find them. They tell half as many communities apart.
 pub const EMBEDDING_WIDTH: usize = 64;
-pub const EMBEDDING_ROUNDS: usize = 2;
+pub const EMBEDDING_ROUNDS: usize = 3;
+
+/// Each direction of the reduced attributes is divided by its variance to this power. At 0.5 noise would count as much as any topic.
+pub const LEVELLING: f64 = 0.125;
 
 /// In each of so many steps over the edges, a node keeps this much of its own attributes. That saves networks whose edges say little.
 pub const SMOOTHING_STEPS: usize = 10;
-pub const OWN_ATTRIBUTES: f32 = 0.15;
+pub const OWN_ATTRIBUTES: f32 = 0.2;
 
-/// The tensor and the centres come from this many nodes at most, and from half as many in each of so many restarts.
-pub const MOST_EMBEDDED: usize = 20_000;
+/// The tensor and the planes come from this many nodes for each community, and from half as many in each of so many restarts.
+pub const EMBEDDED_PER_COMMUNITY: usize = 1000;
 pub const EMBEDDING_RESTARTS: usize = 2;
 
-/// The most rounds of k-means.
-pub const CENTRE_ROUNDS: usize = 8;
+/// The rounds of k-means, and then of the discriminant. More of either would trade the topics for rounder clusters.
+pub const ANGLE_ROUNDS: usize = 3;
+pub const DISCRIMINANT_ROUNDS: usize = 4;
+
+/// The sweeps of a partition from attributes. It has seen further than a sweep does, and more would forget that.
+pub const EMBEDDED_SWEEPS: usize = 1;
+
+/// An edge is worth at least this beside attributes, however little it keeps to the communities.
+pub const LEAST_NATS_PER_EDGE: f32 = 1.0;
 
 /// A node's features count as this many observations at most, since the words of a text are not independent.
 pub const MOST_OBSERVATIONS: f32 = 20.0;

@@ -5,7 +5,7 @@ use super::rates::rates;
 use super::{Community, Model, ModelParts, Trait};
 use crate::backend::{Backend, Cohesion};
 use crate::base::Result;
-use crate::data::Memberships;
+use crate::data::{Memberships, Partition};
 use crate::method::{Communities, Context, Hierarchy, Options, Provenance};
 
 impl Model {
@@ -32,11 +32,15 @@ impl Model {
 
         let mut sources = context.sources.clone();
         if let Some((attributes, learned)) = context.attributes.as_ref().zip(learned.as_ref()) {
+            let main = Partition::of_main(&memberships.shares);
+            let across = (learned.linking_across > 0).then_some(learned.background);
+            let ignoring = across.map_or_else(|| context.mixing(&main), |own| Ok(own.into()))?;
+            let edges = (1.0 - ignoring) * context.total_weight();
             attributes.weigh(
                 &mut sources,
                 &memberships.shares,
-                learned.background,
-                context.total_weight(),
+                context.nats_per_edge(&main, across)?,
+                edges,
             )?;
         }
         let traits = traits_in(context, &memberships)?;

@@ -1,11 +1,13 @@
 //! The library, through its public interface.
 
 mod accuracy;
+mod attributes;
 mod cluster;
 mod exact;
 mod folksonomies;
 mod generator;
 mod hierarchies;
+mod hypergraphs;
 mod layers;
 mod levels;
 mod measures;
@@ -15,6 +17,7 @@ mod odd_graphs;
 mod plain_answers;
 mod predictions;
 mod repeatable;
+mod steering;
 mod trust;
 mod updates;
 

@@ -2,24 +2,25 @@
 
 mod assortativity;
 mod coding;
+mod embedding;
 mod features;
 mod rates;
 mod start;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use embedding::Embedding;
 pub(crate) use features::Features;
 pub(super) use rates::Scorer;
-pub(super) use start::{Embedding, Proposal};
+pub(super) use start::Proposal;
 
 use rates::Rates;
 
 use super::points::to_unit;
-use super::polish::nats_per_edge;
 use crate::backend::Products;
 use crate::backend::cpu::{Cpu, Sparse};
 use crate::base::{Key, Result, best};
-use crate::data::{Counts, Network, Shares, add_repeats, fractions, normalise};
+use crate::data::{Counts, Network, Shares, add_repeats, normalise};
 use crate::method::tuning;
 
 /// How much a fit made of one attribute, or of all those that nodes simply have or lack.
@@ -87,12 +88,12 @@ impl Attributed {
 
     /// The counts `by_edges`, with each node's attributes as so many more edges as they are worth.
     ///
-    /// The rates come from the counts `before`. `background` is the fraction of the edges that ignore communities.
+    /// The rates come from the counts `before`. An edge is worth `per_edge` nats.
     pub fn added_to(
         &self,
         by_edges: &Counts,
         before: &Counts,
-        background: f32,
+        per_edge: f32,
         resting: &[bool],
     ) -> Result<Counts> {
         let shares = Shares::from_rows(before.node_count(), before.k(), |node, row| {
@@ -103,8 +104,7 @@ impl Attributed {
             normalise(row, 0.1);
         });
         let rates = self.rates(&shares)?;
-        let per_edge =
-            nats_per_edge(&fractions(&before.totals()), background) * tuning::knob("EDGE", 1.0);
+        let per_edge = per_edge * tuning::knob("EDGE", 1.0);
         let fill = |scorer: &mut Scorer, node: usize, row: &mut Vec<(u32, f32)>| {
             let own = by_edges.row(node);
             row.extend(own);
@@ -132,17 +132,16 @@ impl Attributed {
         Ok(Counts::from_rows_with(before.node_count(), before.k(), || Scorer::new(&rates), fill))
     }
 
-    /// Gives those of the `sources` that count their weights, beside so much weight at the ends of `edges`.
+    /// Gives those of the `sources` that count their weights, beside so many `edges`' ends within communities, of `per_edge` nats.
     pub fn weigh(
         &self,
         sources: &mut [SourceWeight],
         shares: &Shares,
-        background: f32,
+        per_edge: f32,
         edges: f64,
     ) -> Result<()> {
         let nats = self.rates(shares)?.evidence();
-        let per_edge = nats_per_edge(&fractions(&shares.totals()), background);
-        let total = f64::from(per_edge * (1.0 - background)) * edges + nats.iter().sum::<f64>();
+        let total = f64::from(per_edge) * edges + nats.iter().sum::<f64>();
         for (source, nats) in sources.iter_mut().filter(|own| own.assortativity > 0.0).zip(nats) {
             source.weight = nats / total;
         }

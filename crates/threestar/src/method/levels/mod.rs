@@ -242,13 +242,16 @@ impl Level {
         Ok(level)
     }
 
-    /// The refinement that starts from this level.
+    /// The refinement that starts from this level, which came from this `start`.
     pub(crate) fn refinement<'a, B: Backend>(
         &self,
         context: &'a Context<B>,
         plan: &Plan,
+        start: Start,
     ) -> Result<Refinement<'a, B>> {
-        refinement_from(context, plan, &self.partition, self.mixing)
+        // The tensor gives a partition only from attributes.
+        let sweeps = plan.sweeps.or((start == Start::Tensor).then_some(tuning::EMBEDDED_SWEEPS));
+        refinement_from(context, &Plan { sweeps, ..*plan }, &self.partition, self.mixing)
     }
 }
 

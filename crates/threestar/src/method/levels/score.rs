@@ -9,7 +9,7 @@ pub(crate) struct Quality {
     /// The fraction of the weight that lies within communities.
     pub inside: f64,
     /// The fraction that would by chance, given the degrees.
-    expected: f64,
+    pub expected: f64,
     /// The nats for each edge that a rate within each community saves.
     pub own_rates: f64,
 }

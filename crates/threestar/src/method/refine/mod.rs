@@ -18,7 +18,7 @@ pub(crate) use structure::Structure;
 
 use crate::backend::{Backend, SweepRules, SweepTally};
 use crate::base::{Result, Stage};
-use crate::data::{Counts, fractions};
+use crate::data::{Counts, Partition, fractions};
 use crate::method::steering::{pins_of, promote};
 use crate::method::{Context, tuning};
 
@@ -65,6 +65,8 @@ pub(crate) struct Refinement<'a, B: Backend> {
     pins: Vec<(u32, u32)>,
     /// The counts after attributes and pins were last added to them.
     informed: Option<Counts>,
+    /// What an edge is worth beside attributes, as the start showed.
+    nats_per_edge: Option<f32>,
 }
 
 impl<'a, B: Backend> Refinement<'a, B> {
@@ -98,6 +100,7 @@ impl<'a, B: Backend> Refinement<'a, B> {
             log_lifts: Vec::new(),
             pins: Vec::new(),
             informed: None,
+            nats_per_edge: None,
         }
     }
 
@@ -205,9 +208,14 @@ impl<'a, B: Backend> Refinement<'a, B> {
         }
         let mut counts = self.counts()?;
         if let Some(attributes) = attributes {
+            let background = (self.structure.linking_across() > 0).then_some(self.rules.background);
+            let per_edge = match self.nats_per_edge {
+                Some(nats) => nats,
+                None => self.context.nats_per_edge(&Partition::of_main(&counts), background)?,
+            };
+            self.nats_per_edge = Some(per_edge);
             let before = self.informed.as_ref().unwrap_or(&counts);
-            counts =
-                attributes.added_to(&counts, before, self.rules.background, &self.rules.resting)?;
+            counts = attributes.added_to(&counts, before, per_edge, &self.rules.resting)?;
         }
         let pins = &self.pins;
         self.counts =

@@ -8,7 +8,7 @@ use crate::data::{Partition, Seeds, UNPLACED};
 use crate::message;
 use crate::method::attributes::Embedding;
 use crate::method::levels::{adopt, refinement_from};
-use crate::method::points::{Points, to_unit};
+use crate::method::points::{Planes, to_unit};
 use crate::method::polish::polish;
 use crate::method::start::Started;
 use crate::method::walk::Walk;
@@ -99,7 +99,13 @@ pub(crate) fn seeded_start<'a, B: Backend>(
         Vec::from_iter((0..nodes as u32).filter(|&node| partition.get(node as usize).is_none()));
     adopt(context.graph()?, &mut partition, &orphans)?;
     let key = Key::new(plan.seed, "polish");
-    let partition = polish(context, partition, &steering.pins, tuning::SEEDED_PASSES, key)?;
+    let partition = polish(
+        context,
+        partition,
+        &steering.pins,
+        tuning::knob("P", tuning::SEEDED_PASSES as f32) as usize,
+        key,
+    )?;
     let refinement = refinement_from(context, plan, &partition, context.mixing(&partition)?)?;
     let refinement = refinement.with_pins(steering.pins.clone());
     Ok((refinement, start.steered(Steering { partition: Some(partition), ..steering })))
@@ -132,15 +138,15 @@ fn grow<B: Backend>(context: &Context<B>, plan: &Plan, seeds: &Seeds) -> Result<
     }
     let embedding =
         context.attributes.as_ref().map(|own| Embedding::new(context, own, known.k, plan.seed));
-    let points = match embedding.transpose()?.filter(|own| own.points.width() >= known.k) {
-        Some(embedding) => embedding.points,
+    let points = match embedding.transpose()?.filter(|own| own.stars.columns >= known.k) {
+        Some(embedding) => embedding.stars,
         None => reaches(context, &known)?,
     };
-    points.nearest(&points.centres(known)?)
+    Ok(Planes::settled(&Cpu::new(context.observer), &points, known)?.partition(&points))
 }
 
 /// For each node, how far each group of the `known` nodes reaches it.
-fn reaches<'a, B: Backend>(context: &'a Context<B>, known: &Partition) -> Result<Points<'a>> {
+fn reaches<B: Backend>(context: &Context<B>, known: &Partition) -> Result<Block> {
     let cpu = Cpu::new(context.observer);
     // A hub is a wider source than a dangling node, but says less about each of its neighbours.
     let weights = &context.weights;
@@ -159,5 +165,5 @@ fn reaches<'a, B: Backend>(context: &'a Context<B>, known: &Partition) -> Result
         }
         to_unit(row);
     });
-    Points::new(cpu, &reaches)
+    Ok(reaches)
 }
