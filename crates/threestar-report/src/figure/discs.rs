@@ -23,17 +23,25 @@ pub(super) fn map(drawing: &mut Drawing, scene: &Scene) {
         drawing.paint(Outline::Circle { centre, radius }, scene.colour(item), 1.0);
     }
     let mut names = Names::new(drawing, room);
-    for (rank, disc) in discs.iter().enumerate() {
+    let lines = |disc: &Disc| wrapped(&scene.title(disc.item), NAME_COLUMNS);
+    // As much of the name as fits on the disc, or else its number.
+    let name_inside = |names: &mut Names, disc: &Disc| {
         let ink = INKS[scene.colours[disc.item]];
-        let lines = wrapped(&scene.title(disc.item), NAME_COLUMNS);
-        let forms =
-            Vec::from_iter((1..=lines.len().min(3)).rev().map(|count| beginning(&lines, count)));
-        let is_named = forms.iter().any(|form| names.add_inside(disc, form, ink))
-            || ((rank < FOREMOST || discs.len() <= 2 * FOREMOST)
-                && forms.last().is_some_and(|form| names.add_beside(disc, form)));
+        let lines = lines(disc);
+        let mut counts = (1..=lines.len().min(3)).rev();
+        let is_named = counts.any(|count| names.add_inside(disc, &beginning(&lines, count), ink));
         if !is_named {
             names.add_inside(disc, &[disc.item.to_string()], ink);
         }
+        is_named
+    };
+    let (first, rest) =
+        discs.split_at(if discs.len() <= 2 * FOREMOST { discs.len() } else { FOREMOST });
+    for disc in Vec::from_iter(first.iter().filter(|disc| !name_inside(&mut names, disc))) {
+        names.add_beside(disc, &beginning(&lines(disc), 1));
+    }
+    for disc in rest {
+        name_inside(&mut names, disc);
     }
 }
 

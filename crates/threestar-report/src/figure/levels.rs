@@ -8,6 +8,7 @@ use threestar::Model;
 use super::drawing::{Anchor, Area, Drawing, LINE_HEIGHT, Outline, Point, SOFT, fitted, width_of};
 use crate::colours::{OTHERS, PALETTE};
 use crate::levels::{Level, flows, parents};
+use crate::scene::Scene;
 use crate::text::{grouped, title};
 
 const BAR_WIDTH: f64 = 6.0;
@@ -17,10 +18,13 @@ const MOST_BARS: usize = 24;
 
 /// A community, or all the small ones of a level.
 struct Bar {
+    community: Option<usize>,
     name: String,
     colour: &'static str,
     /// The nodes whose main community it is.
     nodes: usize,
+    /// The place of the bar that holds most of them, in the column before.
+    parent: Option<usize>,
     area: Area,
 }
 
@@ -30,7 +34,8 @@ struct Column {
     places: Vec<usize>,
 }
 
-pub(super) fn draw(drawing: &mut Drawing, levels: &[Level]) {
+/// The `scene` is of the model's own level.
+pub(super) fn draw(drawing: &mut Drawing, scene: &Scene, levels: &[Level]) {
     let omissions = match levels.iter().any(|level| level.model.k() > MOST_BARS) {
         true => format!("A level's communities after the {MOST_BARS} largest share one bar."),
         false => String::new(),
@@ -40,12 +45,10 @@ pub(super) fn draw(drawing: &mut Drawing, levels: &[Level]) {
     room.top += 2.5 * LINE_HEIGHT;
     let gap = GAP.min(0.2 * room.height() / MOST_BARS as f64);
 
-    let mut colours = PALETTE.into_iter().cycle();
     let mut columns: Vec<Column> = Vec::new();
     for (place, level) in levels.iter().enumerate() {
-        let model = &*level.model;
         let left = room.left + place as f64 * pitch;
-        let heading = format!("k = {}", grouped(model.k()));
+        let heading = format!("k = {}", grouped(level.model.k()));
         drawing.write([left, room.top - 2.0 * LINE_HEIGHT], Anchor::Start, fitted(&heading, pitch));
         if let Some(stability) = level.stability {
             let line = format!("stability {stability:.2}");
@@ -53,11 +56,12 @@ pub(super) fn draw(drawing: &mut Drawing, levels: &[Level]) {
             drawing.write([left, room.top - LINE_HEIGHT], Anchor::Start, line).colour = SOFT;
         }
         let coarser = columns.last().map(|column| (&*levels[place - 1].model, column));
-        let column = Column::new(model, coarser, Area { left, ..room }, gap, &mut colours);
-        if let Some((coarse, before)) = coarser {
-            bands(drawing, flows(coarse, model), before, &column);
-        }
-        columns.push(column);
+        columns.push(Column::new(&level.model, coarser, Area { left, ..room }, gap));
+    }
+    colour(&mut columns, levels.iter().position(|level| level.cut.is_none()).unwrap_or(0), scene);
+
+    for ([coarse, fine], [from, to]) in levels.array_windows().zip(columns.array_windows()) {
+        bands(drawing, flows(&coarse.model, &fine.model), from, to);
     }
     for Bar { name, colour, area, .. } in columns.iter().flat_map(|column| &column.bars) {
         drawing.paint(area.outline(), colour, 1.0);
@@ -69,14 +73,8 @@ pub(super) fn draw(drawing: &mut Drawing, levels: &[Level]) {
 }
 
 impl Column {
-    /// The bars of `model`, down the left of the `room`, in the order of their parents at the `coarser` level.
-    fn new(
-        model: &Model,
-        coarser: Option<(&Model, &Self)>,
-        room: Area,
-        gap: f64,
-        colours: &mut impl Iterator<Item = &'static str>,
-    ) -> Self {
+    /// The bars of `model`, down the left of the `room`: by their parents at the `coarser` level, and then by size.
+    fn new(model: &Model, coarser: Option<(&Model, &Self)>, room: Area, gap: f64) -> Self {
         let mut nodes = vec![0; model.k()];
         for main in model.shares.rows().filter_map(<[_]>::first) {
             nodes[main.0 as usize] += 1;
@@ -94,19 +92,26 @@ impl Column {
         let mut bars = Vec::new();
         for (place, &community) in shown.iter().enumerate() {
             places[community] = place;
-            // A community's largest part keeps its colour.
-            let is_first = place == 0 || parents[shown[place - 1]] != parents[community];
-            let parent =
-                coarser.zip(parents[community]).map(|((_, column), own)| &column.bars[own]);
-            let kept = parent.map(|bar| bar.colour).filter(|&colour| is_first && colour != OTHERS);
-            let colour = kept.or_else(|| colours.next()).unwrap_or(OTHERS);
-            let name = title(community, &labels[community]);
-            bars.push(Bar { name, colour, nodes: nodes[community], area: room });
+            bars.push(Bar {
+                community: Some(community),
+                name: title(community, &labels[community]),
+                colour: PALETTE[community % PALETTE.len()],
+                nodes: nodes[community],
+                parent: parents[community],
+                area: room,
+            });
         }
         if !rest.is_empty() {
             let name = format!("{} others", grouped(rest.len()));
             let nodes = rest.iter().map(|&community| nodes[community]).sum();
-            bars.push(Bar { name, colour: OTHERS, nodes, area: room });
+            bars.push(Bar {
+                community: None,
+                name,
+                colour: OTHERS,
+                nodes,
+                parent: None,
+                area: room,
+            });
         }
 
         let height = room.height() - gap * bars.len() as f64;
@@ -117,6 +122,32 @@ impl Column {
             top = bar.area.bottom + gap;
         }
         Self { bars, places }
+    }
+
+    /// The places of each community of the `coarser` column, and of its largest part in this one.
+    fn heirs(&self, coarser: &Self) -> Vec<[usize; 2]> {
+        let wholes =
+            (0..coarser.bars.len()).filter(|&whole| coarser.bars[whole].community.is_some());
+        let heir =
+            |whole| Some([whole, self.bars.iter().position(|bar| bar.parent == Some(whole))?]);
+        wholes.filter_map(heir).collect()
+    }
+}
+
+/// The `own` column has the colours of the other figures. From there, a community and its largest part share one.
+fn colour(columns: &mut [Column], own: usize, scene: &Scene) {
+    for bar in &mut columns[own].bars {
+        bar.colour = bar.community.map_or(OTHERS, |community| scene.colour(community));
+    }
+    for fine in (1..=own).rev() {
+        for [whole, part] in columns[fine].heirs(&columns[fine - 1]) {
+            columns[fine - 1].bars[whole].colour = columns[fine].bars[part].colour;
+        }
+    }
+    for fine in own + 1..columns.len() {
+        for [whole, part] in columns[fine].heirs(&columns[fine - 1]) {
+            columns[fine].bars[part].colour = columns[fine - 1].bars[whole].colour;
+        }
     }
 }
 

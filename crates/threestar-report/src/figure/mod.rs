@@ -73,12 +73,14 @@ impl Plot<'_> {
             return Err(Error::InvalidOption(option.then(" does not apply to the levels")));
         }
         let mut drawing = Drawing::new(inches.map(|side| side * POINTS_PER_INCH));
-        let scene = || Scene::new(model, network, self.community);
+        let scene = Scene::new(model, network, self.community)?;
         match self.figure {
-            Figure::Graph => discs::graph(&mut drawing, &scene()?)?,
-            Figure::Map => discs::map(&mut drawing, &scene()?),
-            Figure::Shares => shares::draw(&mut drawing, &scene()?),
-            Figure::Levels => levels::draw(&mut drawing, &Level::all(model, network, observer)?),
+            Figure::Graph => discs::graph(&mut drawing, &scene)?,
+            Figure::Map => discs::map(&mut drawing, &scene),
+            Figure::Shares => shares::draw(&mut drawing, &scene),
+            Figure::Levels => {
+                levels::draw(&mut drawing, &scene, &Level::all(model, network, observer)?)
+            }
         }
         Ok(drawing)
     }

@@ -56,7 +56,7 @@ impl Forces {
             .build(nodes(starts))
             .add_force("links", links)
             .add_force("repulsion", ManyBody::new().strength(-repulsion))
-            .add_force("across", PositionX::new().strength(0.06))
+            .add_force("across", PositionX::new().strength(0.075))
             .add_force("down", PositionY::new().strength(0.1))
             .add_force("collisions", collisions());
         drawing_together.step();

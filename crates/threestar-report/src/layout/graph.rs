@@ -55,7 +55,7 @@ impl Graph {
             omissions.push("The edges were not at hand, and are left out.".into());
         } else if stride > 1 {
             let [shown, all] = [lines.len(), pairs.len()].map(grouped);
-            omissions.push(format!("{shown} of their {all} links are drawn."));
+            omissions.push(format!("Of their {all} links, {shown} are drawn."));
         }
 
         let layout = Layout::new(discs(scene, &nodes, &communities, &lines), lines);

@@ -157,7 +157,7 @@ function neighboursSection(level: Level, node: number, { neighbours, shares }: E
       return community !== undefined && communityLink(level, community);
     },
   };
-  columns.push(...through([explainedBy, membershipsColumn(level), DEGREE], at));
+  columns.push(...through([DEGREE, explainedBy, membershipsColumn(level)], at));
   return section(
     "Neighbours",
     null,
@@ -172,6 +172,7 @@ function neighboursSection(level: Level, node: number, { neighbours, shares }: E
         name: "Neighbours",
         rows: range(others.length),
         columns,
+        length: 15,
         typeOf: (position) => nodes.types[at(position)],
       }),
   );

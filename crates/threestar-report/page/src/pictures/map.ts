@@ -9,24 +9,29 @@ import { discPicture, type InView } from "./discs.ts";
 import { fitted } from "./frame.ts";
 import { foremost, type Labels, wrapped } from "./labels.ts";
 
+const FEW = 30;
 const LONGEST_NAME = 130;
 const LEAST_RADIUS_FOR_TEXT = 7;
 
-/** As much of each name as fits on its disc; or else its beginning beside the disc, or its number. */
+/** Writes as much of the name as fits on the disc, or else its number. Returns whether it is named. */
+function nameInside(level: Level, labels: Labels, disc: InView): boolean {
+  if (disc.r < LEAST_RADIUS_FOR_TEXT) return false;
+  const ink = level.colour(disc.item, summary.inks);
+  const lines = (most: number) => wrapped(level.title(disc.item), 1.6 * disc.r, most);
+  const isNamed = [3, 2, 1].some((most) => labels.addInside(disc, lines(most), ink));
+  if (!isNamed) labels.addInside(disc, [`${disc.item}`], ink);
+  return isNamed;
+}
+
+/** The largest discs, or all if they are few, may have their names beside them. */
 function nameDiscs(level: Level, labels: Labels, discs: InView[]): void {
-  const beside = discs.length <= 30 ? discs.length : foremost(labels);
-  for (const [rank, disc] of discs.entries()) {
-    if (rank >= beside && disc.r < LEAST_RADIUS_FOR_TEXT) continue;
-    const title = level.title(disc.item);
-    const ink = level.colour(disc.item, summary.inks);
-    const isNamed =
-      [3, 2, 1].some((most) => labels.addInside(disc, wrapped(title, 1.6 * disc.r, most), ink)) ||
-      (rank < beside &&
-        [LONGEST_NAME, 0].some((width) =>
-          labels.addBeside(disc, fitted(wrapped(title, width, 1)[0], LONGEST_NAME)),
-        ));
-    if (!isNamed) labels.addInside(disc, [`${disc.item}`], ink);
+  const first = discs.length <= FEW ? discs : discs.slice(0, foremost(labels));
+  for (const disc of first.filter((own) => !nameInside(level, labels, own))) {
+    const line = (width: number) =>
+      fitted(wrapped(level.title(disc.item), width, 1)[0], LONGEST_NAME);
+    if (!labels.addBeside(disc, line(LONGEST_NAME))) labels.addBeside(disc, line(0));
   }
+  for (const disc of discs.slice(first.length)) nameInside(level, labels, disc);
 }
 
 export function communityMap(level: Level, name: string, layout: Layout): HTMLElement {
