@@ -3,8 +3,10 @@
 mod affinity;
 mod describe;
 mod directory;
+mod enrichment;
 mod highlights;
 mod links;
+mod names;
 mod parts;
 mod rates;
 pub mod views;
@@ -13,6 +15,7 @@ use std::ops::Range;
 
 pub(crate) use affinity::Affinity;
 pub use directory::Directory;
+pub use enrichment::{Enrichment, FALSE_DISCOVERY_RATE, Trait};
 pub use parts::{Community, Holdout, ModelParts, Rate};
 
 use crate::base::{Error, Result};
