@@ -119,7 +119,7 @@ def test_a_reader_follows_any_thread_and_sees_the_figures_of_show(reader, novel,
 
     region(reader, "Shares").get_by_role("link").first.click()
     view = novel.community(node["shares"][0]["community"], top=100)
-    titled(reader, f"{view['community']} {view['label']}")
+    titled(reader, f"{view['community']}: {view['label']}")
     formats = {"size": "", "internal": ".0%", "lift": ".1f", "conductance": ".2f"}
     assert figures(reader)[:4] == [format(view[key], form) for key, form in formats.items()]
     members = [[own["node"], f"{own['weight']:.0%}"] for own in view["members"]]
@@ -149,8 +149,8 @@ def test_levels_switch_and_communities_open_into_their_parts(reader, novel):
     visit(reader, "community/0")
     parts = rows(region(reader, "Finer parts"))
     region(reader, "Finer parts").get_by_role("link").last.click()
-    part = novel.cut(finer).community(int(parts[-1][0].split()[0]))
-    titled(reader, f"{part['community']} {part['label']}")
+    part = novel.cut(finer).community(int(parts[-1][0].split(":")[0]))
+    titled(reader, f"{part['community']}: {part['label']}")
     expect(reader.locator(".intro a").first).to_have_attribute("href", "#community/0")
 
     visit(reader, "hierarchy").get_by_role("button", name="Finer parts of 0").click()
@@ -168,7 +168,7 @@ def test_search_forgives_and_addresses_hold_ids(reader, novel):
     address = reader.url.split("#")[1]
 
     search(reader, "enjolras courf").get_by_role("option").click()
-    titled(reader, re.compile(r"\d+ .*Enjolras"))
+    titled(reader, re.compile(r"\d+: .*Enjolras"))
     search(reader, "e").get_by_role("option", name=re.compile(r"All \d+ matches")).click()
     titled(reader, "Search for “e”")
     expect(search(reader, "zzz")).to_have_text("No match.")
@@ -227,7 +227,7 @@ def test_a_name_goes_into_what_is_saved(reader):
     name = 'The "ABC", <b>'
     visit(reader, "community/1").get_by_role("button", name="Rename").click()
     reader.keyboard.type(f"{name}\n")
-    titled(reader, f"1 {name}")
+    titled(reader, f"1: {name}")
     names = saved(reader, reader.get_by_role("button", name="Save the names")).splitlines()
     assert list(csv.reader(names)) == [["community", "label"], ["1", name]]
 

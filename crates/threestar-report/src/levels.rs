@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 
 use threestar::{Model, Network, Observer, Result};
 
+const FEW: usize = 1000;
+
 pub(crate) struct Level<'a> {
     pub model: Cow<'a, Model>,
     /// The number that a cut is asked for, unless this is the model's own level.
@@ -18,8 +20,8 @@ impl<'a> Level<'a> {
         Self { model: Cow::Borrowed(model), cut: None, stability: offer.map(|own| own.stability) }
     }
 
-    /// The model's own level and the offered ones, from coarse to fine. If none is finer, the
-    /// finest is added, so that a community still opens into its parts.
+    /// The model's own level and the offered ones, from coarse to fine. If none is finer, and
+    /// the communities are few, the finest is added, so that they still open into parts.
     pub fn all(
         model: &'a Model,
         network: Option<&Network>,
@@ -27,7 +29,7 @@ impl<'a> Level<'a> {
     ) -> Result<Vec<Self>> {
         let offered = &model.levels.offered;
         let mut wanted = Vec::from_iter(offered.iter().map(|own| (own.k, Some(own.stability))));
-        if model.k() > 1 && offered.iter().all(|offer| offer.k <= model.k()) {
+        if (2..=FEW).contains(&model.k()) && offered.iter().all(|offer| offer.k <= model.k()) {
             wanted.push((model.finest(), None));
         }
         let reachable = model.hierarchy.coarsest()..=model.finest();

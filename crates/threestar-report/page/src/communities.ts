@@ -12,7 +12,7 @@ import { clipped, count, percent, twoDecimals } from "./text.ts";
 export function communityName(level: Level, community: number, longest = 70): Child {
   return [
     html("span", { class: "dot", style: `background:${level.colour(community)}` }),
-    html("small", {}, `${community} `),
+    html("small", {}, `${community}: `),
     html("bdi", {}, clipped(level.label(community), longest)),
   ];
 }

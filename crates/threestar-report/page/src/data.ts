@@ -55,16 +55,23 @@ export type Reasons = [links: number, ...steps: number[]][][];
 
 export type Tie = [community: number, shared: number, percentOfLinks: number];
 
+export type Attribute = [name: string, percentOfMembers: number, percentOfOthers: number];
+
 export interface Community {
   label: string;
   colour: number;
+  /** At the level before. */
+  parent: number | null;
   internal: number | null;
   lift: number | null;
   conductance: number | null;
   stability: number | null;
   leaders: number[];
+  attributes: Attribute[];
   ties: Tie[];
 }
+
+export type Branches = [parent: number | null, k: number][];
 
 export interface Disc {
   /** A community or a node; null for a node that the page has no room for. */
@@ -85,8 +92,7 @@ export interface LevelData {
   overlapping: number;
   communities: Community[];
   sizes: number[];
-  parents: (number | null)[];
-  branches: [parent: number | null, k: number][];
+  branches: Branches | null;
   map: Layout;
   graph: Layout & { communities: number[]; omissions: string };
   bridges: number[];

@@ -5,6 +5,7 @@ import { summary } from "./data.ts";
 import { button, type Child, fill, html, link } from "./elements.ts";
 import type { Level } from "./level.ts";
 import { searchBox } from "./search-box.ts";
+import { TERMS } from "./terms.ts";
 import { counted, twoDecimals } from "./text.ts";
 
 const TABS = {
@@ -20,7 +21,7 @@ const tabs = html("nav", { "aria-label": "Pages" });
 
 export const levelChoice = html(
   "select",
-  { "aria-label": "Level", title: "The same network, in fewer or more communities" },
+  { "aria-label": "Level", title: TERMS.level },
   summary.levels.map(({ k, stability }) =>
     html(
       "option",
@@ -36,7 +37,7 @@ levelChoice.addEventListener("change", () => {
   const { page, parts } = currentAddress();
   // A community's number means nothing at another level.
   if (["node", "search"].includes(page)) go(address(k, page, ...parts));
-  else go(address(k, page in TABS ? page : "communities"));
+  else go(address(k, Object.hasOwn(TABS, page) ? page : "communities"));
 });
 
 function switchTheme(): void {

@@ -88,7 +88,9 @@ export class Level {
 
   /** Its communities that lie mostly in this `parent`, of the level before. */
   partsOf(parent: number): number[] {
-    return range(this.k).filter((community) => this.data.parents[community] === parent);
+    return this.data.communities.flatMap((own, community) =>
+      own.parent === parent ? community : [],
+    );
   }
 }
 

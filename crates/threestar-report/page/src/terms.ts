@@ -1,6 +1,7 @@
 // What the page's terms mean. Each is shown beside the figure or the table that uses it.
 
 export const TERMS = {
+  level: "The same network, in fewer or more communities.",
   members: "A node is a member of its main community, and of any other that it has a real tie to.",
   share: "The part of a node's links that the community explains.",
   inside: "The part of its links that join two of its members.",
@@ -15,5 +16,5 @@ export const TERMS = {
   linksEstimated: "The part of its links that go to the other, as the model estimates it.",
   links: "The number of its edges that this community explains best.",
   inMembers: "The part of the members that have the attribute.",
-  inOthers: "The part of all other nodes that have it.",
+  inOthers: "The part of the other nodes that have it.",
 };

@@ -9,7 +9,7 @@ pub(crate) use graph::Graph;
 pub(crate) use map::map;
 
 /// The discs lie between the origin and `size`.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Layout {
     pub size: [f64; 2],
     pub discs: Vec<Disc>,

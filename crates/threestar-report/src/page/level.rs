@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 use threestar::views::CommunityView;
-use threestar::{Network, Result};
+use threestar::{Network, Result, Trait};
 
 use super::roster::Roster;
 use crate::layout::{self, Disc, Graph, Layout};
@@ -35,9 +35,8 @@ pub(super) struct Data {
     communities: Vec<Community>,
     /// Each community's size, whether it is among those or not.
     sizes: Vec<usize>,
-    parents: Vec<Option<usize>>,
-    /// The parent of each branch of the hierarchy, and the k at which it appears.
-    branches: Vec<(Option<usize>, usize)>,
+    /// The parent of each branch of the hierarchy, and the k at which it appears, if all communities have room.
+    branches: Option<Vec<(Option<usize>, usize)>>,
     map: Value,
     graph: Value,
     bridges: Vec<u32>,
@@ -55,11 +54,14 @@ pub(super) struct Data {
 struct Community {
     label: String,
     colour: usize,
+    parent: Option<usize>,
     internal: Option<u32>,
     lift: Option<f64>,
     conductance: Option<f64>,
     stability: Option<f64>,
     leaders: Vec<u32>,
+    /// Each with the percentage of the members that have it, and of the other nodes.
+    attributes: Vec<(String, u32, u32)>,
     /// The other's number, the members shared with it, and the percentage of links to it.
     ties: Vec<(usize, usize, u32)>,
 }
@@ -101,7 +103,9 @@ impl<'a> Prepared<'a> {
         };
         let communities = self.scene.communities.iter().take(most_communities);
         let rates = model.connectivity.iter();
-        let rates = rates.filter(|rate| rate.source.max(rate.target) < HEAT_MAP_SIDE);
+        let rates = rates
+            .filter(|rate| rate.source.max(rate.target) < HEAT_MAP_SIDE)
+            .map(|rate| json!([rate.side, rate.source, rate.target, rate.rate]));
         let mut graph = picture(&self.graph.layout, |node| roster.place(node));
         graph["communities"] = json!(self.graph.communities);
         graph["omissions"] = json!(self.graph.omissions);
@@ -111,14 +115,15 @@ impl<'a> Prepared<'a> {
                 .count(),
             communities: communities.map(|view| self.community(view, roster)).collect(),
             sizes: model.communities.iter().map(|community| community.size).collect(),
-            parents: self.parents.clone(),
-            branches: model.hierarchy.branches().iter().map(|own| (own.parent, own.k)).collect(),
+            branches: (model.k() <= most_communities).then(|| {
+                model.hierarchy.branches().iter().map(|own| (own.parent, own.k)).collect()
+            }),
             map: picture(&self.map, |community| Some(community as u32)),
             graph,
             bridges: self.bridges.iter().filter_map(|&node| roster.place(node)).collect(),
             heat_map: json!({
                 "side": model.k().min(HEAT_MAP_SIDE as usize),
-                "rates": Value::from_iter(rates.map(|own| json!([own.side, own.source, own.target, own.rate]))),
+                "rates": Value::from_iter(rates),
             }),
             shares: roster.column(shares),
             memberships: roster.column(|node| model.members(node).len()),
@@ -130,7 +135,16 @@ impl<'a> Prepared<'a> {
     fn community(&self, view: &CommunityView, roster: &Roster) -> Community {
         let measures = view.heading.measures;
         let ties = view.neighbours.iter().map(|other| other.tie);
+        let attribute = |own: &Trait| {
+            (
+                clipped(&own.attribute, LONGEST_LABEL),
+                percent(own.inside.into()),
+                percent(own.outside.into()),
+            )
+        };
         Community {
+            parent: self.parents.get(view.heading.community).copied().flatten(),
+            attributes: view.attributes.iter().map(attribute).collect(),
             label: clipped(&view.heading.label, LONGEST_LABEL),
             colour: self.scene.colours[view.heading.community],
             internal: measures.internal.map(percent),
@@ -145,7 +159,10 @@ impl<'a> Prepared<'a> {
 
 /// A `layout`, whose discs have the page's `number` for their items.
 fn picture(layout: &Layout, number: impl Fn(usize) -> Option<u32>) -> Value {
-    let disc = |&Disc { item, centre: [x, y], radius }: &Disc| json!({ "item": number(item), "x": rounded(x, 1), "y": rounded(y, 1), "r": rounded(radius, 3) });
+    let disc = |&Disc { item, centre: [x, y], radius }: &Disc| {
+        let [x, y, r] = [rounded(x, 1), rounded(y, 1), rounded(radius, 3)];
+        json!({ "item": number(item), "x": x, "y": y, "r": r })
+    };
     let lines =
         layout.lines.iter().map(|own| json!([own.ends[0], own.ends[1], rounded(own.width, 1)]));
     json!({

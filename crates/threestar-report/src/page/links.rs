@@ -9,7 +9,7 @@ use threestar::{Model, Network, Result};
 use super::roster::Roster;
 
 /// A row for each node of the roster, with its most telling neighbours first.
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 pub(super) struct Neighbours {
     /// Their places in the roster.
     places: Vec<Vec<u32>>,

@@ -2,6 +2,7 @@
 
 mod level;
 mod links;
+mod room;
 mod roster;
 mod summary;
 
@@ -18,15 +19,8 @@ use threestar::{Model, Network, Observer, Result};
 use crate::levels::Level;
 use level::Prepared;
 use links::Neighbours;
+use room::Room;
 use roster::Roster;
-
-/// The page stays under 10 MB, with its script.
-const MOST_DATA: usize = 9_500_000;
-
-/// In full detail, the page has this many nodes, links from them, and communities at a level.
-const NODES: f64 = 320_000.0;
-const LINKS: f64 = 2_400_000.0;
-const COMMUNITIES: f64 = 80_000.0;
 
 /// A page to make.
 #[derive(Debug, Clone, Copy, Default)]
@@ -55,16 +49,6 @@ impl Report<'_> {
         network: Option<&Network>,
         observer: &dyn Observer,
     ) -> Result<String> {
-        self.page_within(MOST_DATA, model, network, observer)
-    }
-
-    fn page_within(
-        &self,
-        most_data: usize,
-        model: &Model,
-        network: Option<&Network>,
-        observer: &dyn Observer,
-    ) -> Result<String> {
         let levels = match self.one_level {
             true => vec![Level::own(model)],
             false => Level::all(model, network, observer)?,
@@ -78,16 +62,10 @@ impl Report<'_> {
         let summary = part("summary", &summary::of(self, model, network, &levels));
         let ranking = roster::ranking(model, &prepared);
 
-        let mut detail = 1.0;
-        let data = loop {
+        let data = room::fill(model, &levels, |room| {
             observer.proceed()?;
-            let roster = Roster::new(model, &ranking, (NODES * detail) as usize);
-            let data = parts(model, network, &prepared, &roster, detail)?;
-            if data.len() <= most_data || roster.nodes.is_empty() {
-                break data;
-            }
-            detail *= 0.95 * most_data as f64 / data.len() as f64;
-        };
+            parts(model, network, &prepared, &Roster::new(model, &ranking, room.nodes()), room)
+        })?;
         Ok(format!(
             include_str!("../../page/page.html"),
             style = include_str!("../../page/style.css"),
@@ -97,20 +75,19 @@ impl Report<'_> {
     }
 }
 
-/// The parts that grow with the network. `detail`, up to 1, is the fraction of the most that they hold.
+/// The parts that grow with the network.
 fn parts(
     model: &Model,
     network: Option<&Network>,
     levels: &[Prepared],
     roster: &Roster,
-    detail: f64,
+    room: Room,
 ) -> Result<String> {
-    let neighbours = network
-        .map(|network| Neighbours::of(model, network, roster, (LINKS * detail) as usize))
-        .transpose()?;
+    let neighbours =
+        network.map(|network| Neighbours::of(model, network, roster, room.links())).transpose()?;
     let of_level = |level: &Prepared| {
         let k = level.scene.model.k();
-        let data = level.data(roster, (COMMUNITIES * detail).ceil() as usize);
+        let data = level.data(roster, room.communities(k == model.k()));
         let mut parts = part(&format!("level-{k}"), &data);
         if let Some((neighbours, network)) = neighbours.as_ref().zip(network) {
             let reasons = neighbours.reasons(level.scene.model, network, roster)?;

@@ -9,7 +9,7 @@ import {
   measures,
   namesToSave,
 } from "../communities.ts";
-import { hasTypes, nodes, summary, type Tie } from "../data.ts";
+import { type Attribute, hasTypes, nodes, summary, type Tie } from "../data.ts";
 import {
   button,
   type Child,
@@ -62,6 +62,22 @@ function renamer(level: Level, community: number): HTMLElement {
     }
   });
   return fill(tools, start);
+}
+
+function attributes(community: number, rows: Attribute[]): Child {
+  const columns: Column<Attribute>[] = [
+    { name: "Attribute", value: ([name]) => name, isSearched: true },
+    { name: "Members", meaning: TERMS.inMembers, value: ([, inside]) => inside, format: percent },
+    { name: "Others", meaning: TERMS.inOthers, value: ([, , others]) => others, format: percent },
+  ];
+  return (
+    rows.length > 0 &&
+    section(
+      "Attributes",
+      ["The most telling of those that set it apart. ", code("threestar enrich"), " lists all."],
+      table({ name: `Attributes of ${community}`, rows, columns }),
+    )
+  );
 }
 
 function members(level: Level, community: number): Child {
@@ -127,19 +143,19 @@ async function finerParts(level: Level, community: number): Promise<Child> {
   }
   const finer = await Level.open(heading);
   const parts = finer.partsOf(community);
-  const among = `Of the ${count(finer.k)} communities at the next level,`;
-  if (parts.length === 0) return section("Finer parts", `${among} none lies mostly in this one.`);
+  const found = parts.length > 0 ? "those that lie" : "none lies";
   return section(
     "Finer parts",
-    `${among} those that lie mostly in this one.`,
-    communityTable(finer, `Parts of ${community}`, parts, 10),
+    `Of the ${count(finer.data.communities.length)} communities at the next level, ${found} mostly in this one.`,
+    communitiesLeftOut(finer),
+    parts.length > 0 && communityTable(finer, `Parts of ${community}`, parts, 10),
   );
 }
 
 async function whole(level: Level, community: number): Promise<Child> {
   const heading = level.next(-1);
-  const parent = level.data.parents[community] ?? null;
-  const [group] = level.data.branches[community];
+  const parent = level.data.communities[community]?.parent ?? null;
+  const group = level.data.branches?.[community][0] ?? null;
   return html(
     "p",
     {},
@@ -166,6 +182,7 @@ export async function communityPage(level: Level, [number]: string[]): Promise<P
       namesToSave(level),
       !details && communitiesLeftOut(level),
       figuresOf(measures(level), community),
+      details && attributes(community, details.attributes),
       members(level, community),
       parts,
       details && neighbours(level, community, details.ties),
@@ -195,7 +212,9 @@ export function sharedPage(level: Level, numbers: string[]): Page {
         " and ",
         communityLink(level, other),
       ),
-      nodesLeftOut(rows.length, tie?.[1] ?? 0, "shared members", level),
+      tie
+        ? nodesLeftOut(rows.length, tie[1], "shared members", level)
+        : nodesLeftOut(nodes.ids.length, summary.nodeCount, "nodes", level),
       nodeTable(level, title, rows, [...shares, DEGREE]),
     ),
   };

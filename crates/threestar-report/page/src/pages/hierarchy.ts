@@ -1,10 +1,11 @@
 // What a level's communities join above it, and what they open into below.
 
 import { address, numberBelow } from "../address.ts";
-import { communityLink, communityName } from "../communities.ts";
+import { communitiesLeftOut, communityLink, communityName } from "../communities.ts";
 import {
   button,
   type Child,
+  code,
   fill,
   half,
   html,
@@ -37,7 +38,8 @@ function outlineRow(level: Level, community: number): HTMLElement {
     const finer = await Level.open(heading);
     const parts = finer.partsOf(community);
     const remark = note(`${counted(parts.length, "part")} at k = ${count(finer.k)}`);
-    if (!below.hasChildNodes()) fill(below, remark, outline(finer, parts));
+    if (!below.hasChildNodes())
+      fill(below, remark, communitiesLeftOut(finer), outline(finer, parts));
   };
   const name = `Finer parts of ${community}`;
   const opener = button(null, toggle, { "aria-expanded": "false", "aria-label": name });
@@ -86,8 +88,23 @@ function communitiesUnder(top: Branch): number[] {
   return tips.map((branch) => branch.number).sort((one, other) => one - other);
 }
 
+function opening(level: Level, communities: number[]): HTMLElement {
+  const remark = level.next(1)
+    ? "Open a community to see those of the next level that lie mostly in it."
+    : "This page has no finer level.";
+  return section("What they open into", remark, outline(level, communities));
+}
+
 export function hierarchyPage(level: Level, [number]: string[]): Page {
-  const branches = branchesOf(level);
+  if (!level.data.branches) {
+    const leftOut = omission("How they join is left out. It is in ", code("hierarchy.tsv"), ".");
+    const held = range(level.data.communities.length);
+    return {
+      title: "Hierarchy",
+      content: [communitiesLeftOut(level), leftOut, opening(level, held)],
+    };
+  }
+  const branches = branchesOf(level, level.data.branches);
   const top = branches[numberBelow(branches.length, number) ?? -1];
   if (number !== undefined && !top) return missing(level, "The hierarchy has no such group.");
   const roots = top ? [top] : branches.filter((branch) => branch.parent === null);
@@ -104,13 +121,7 @@ export function hierarchyPage(level: Level, [number]: string[]): Page {
           `The ${TREES_DRAWN} largest of ${count(roots.length)} trees. All are listed below.`,
         ),
     ),
-    section(
-      "What they open into",
-      level.next(1)
-        ? "Open a community to see those of the next level that lie mostly in it."
-        : "This page has no finer level.",
-      outline(level, top ? communitiesUnder(top) : range(level.k)),
-    ),
+    opening(level, top ? communitiesUnder(top) : range(level.k)),
   ];
   return {
     title: top ? `Hierarchy: group ${top.number}` : "Hierarchy",

@@ -86,7 +86,8 @@ function shareColumns(level: Level): Column<Share>[] {
 }
 
 function reasonColumns(level: Level): Column<Explained>[] {
-  const names = (some: number[]) => joined(some.map((other) => nodeLink(level, other)));
+  const names = (some: number[]) =>
+    joined(some.map((other) => [nodeLink(level, other), typeMark(other)]));
   const cell = ({ links, through }: Explained) => {
     if (through.length === 0)
       return links > 0 && html("small", {}, "nodes that are not on this page");

@@ -2,7 +2,7 @@
 
 import { address } from "../address.ts";
 import { communitiesLeftOut } from "../communities.ts";
-import { hasTypes, type RankTest, summary } from "../data.ts";
+import { hasTypes, type LevelHeading, type RankTest, summary } from "../data.ts";
 import {
   type Child,
   figures,
@@ -18,7 +18,9 @@ import { rankTest, spectrum } from "../pictures/charts.ts";
 import { pieGraph } from "../pictures/graph.ts";
 import { heatMap } from "../pictures/heat-map.ts";
 import { communityMap } from "../pictures/map.ts";
-import { count, counted, range, sentences } from "../text.ts";
+import { type Column, table } from "../table.ts";
+import { TERMS } from "../terms.ts";
+import { count, counted, range, sentences, twoDecimals } from "../text.ts";
 import { BRIDGES, bridgeTable, communityTable } from "./lists.ts";
 
 function largestOnly(level: Level, shown: number, which: string): Child {
@@ -49,6 +51,25 @@ function connectivity(level: Level): HTMLElement[] {
   });
 }
 
+function levelTable(): HTMLElement {
+  const columns: Column<LevelHeading>[] = [
+    {
+      name: "Level",
+      meaning: TERMS.level,
+      value: ({ k }) => k,
+      cell: ({ k }) => link(address(k, ""), counted(k, "community", "communities")),
+      isSearched: true,
+    },
+    {
+      name: "Stability",
+      meaning: TERMS.stability,
+      value: (own) => own.stability,
+      format: twoDecimals,
+    },
+  ];
+  return table({ name: "Levels", rows: summary.levels, columns });
+}
+
 function evidence(): HTMLElement {
   const { k, offered, holdout, levels } = summary;
   const { values, threshold } = summary.spectrum;
@@ -65,15 +86,18 @@ function evidence(): HTMLElement {
     summary.start === "moves" &&
       values.length > 0 &&
       "The communities were started from local moves, not from the eigenvalues.",
-    others.length > 0 && `Other levels worth a look: ${others.join(", ")}.`,
+
     holdout &&
       `On ${counted(holdout.edges, "edge")} held out, the AUC is ${holdout.auc.toFixed(3)}, where chance gives 0.5.`,
   );
   return section(
     "The evidence for k",
     remark,
-    others.length > 0 && levels.length === 1 && omission("The other levels are not on this page."),
     values.length > 0 && spectrum(),
+    levels.length > 1
+      ? levelTable()
+      : others.length > 0 &&
+          omission(`The other levels are not on this page: ${others.join(", ")}.`),
   );
 }
 
@@ -115,7 +139,7 @@ export function overview(level: Level): Page {
       ),
       section(
         "Communities",
-        "Each is named after its most telling members, until you rename it on its page.",
+        "Open one to see its members, its finer parts and its neighbours, or to rename it.",
         communitiesLeftOut(level),
         communityTable(level, "Communities", range(communities.length), 10),
       ),

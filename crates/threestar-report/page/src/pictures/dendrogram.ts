@@ -1,6 +1,7 @@
 // The order in which a level's communities join.
 
 import { address } from "../address.ts";
+import type { Branches } from "../data.ts";
 import { type Child, svg } from "../elements.ts";
 import type { Level } from "../level.ts";
 import { count, counted } from "../text.ts";
@@ -23,8 +24,8 @@ export interface Branch {
   first: number;
 }
 
-export function branchesOf(level: Level): Branch[] {
-  const branches = level.data.branches.map(([parent, k], number): Branch => {
+export function branchesOf(level: Level, tree: Branches): Branch[] {
+  const branches = tree.map(([parent, k], number): Branch => {
     const size = level.data.sizes[number] ?? 0;
     const communities = number < level.k ? 1 : 0;
     return { number, parent, k, children: [], communities, size, first: number };
