@@ -1,4 +1,4 @@
-"""The GPU back end, with the real NVRTC and a stand-in for the driver and cuBLAS."""
+"""The GPU back end, with a stand-in for the driver and cuBLAS. Each real NVRTC compiles once."""
 
 import json
 import os
@@ -44,12 +44,17 @@ def stand_in(tmp_path_factory):
     subprocess.run([*build, CRATE / "tests/stand_in.cpp", "-o", folder / "libcuda.so"], check=True)
     for major in (12, 13):
         (folder / f"libcublas.so.{major}").symlink_to("libcuda.so")
+    nvrtc = folder / "nvidia/cu13/lib/libnvrtc.so.13"
+    nvrtc.parent.mkdir(parents=True)
+    subprocess.run([*build, CRATE / "tests/stand_in_nvrtc.cpp", "-o", nvrtc], check=True)
     return folder
 
 
 @pytest.fixture
-def on_gpu(stand_in):
+def on_gpu(stand_in, monkeypatch):
     """Runs the command, and gives its standard error and the stand-in's counters."""
+    # Its NVRTC is then found before pip's.
+    monkeypatch.setenv("PYTHONPATH", str(stand_in))
 
     def run(line, status=0, libraries=stand_in, program=("-m", "threestar"), **settings):
         settings = {f"STAND_IN_{name.upper()}": str(value) for name, value in settings.items()}
@@ -68,7 +73,8 @@ def on_gpu(stand_in):
     return run
 
 
-def test_the_device_conforms_whole_and_in_partitions(on_gpu):
+def test_the_device_conforms_whole_and_in_partitions(on_gpu, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH")
     notes, counters = on_gpu("selftest --device cuda")
     assert (
         notes.count("on a stand-in on the host: passed")
@@ -179,9 +185,8 @@ def test_the_script_for_a_real_device_runs(stand_in):
     Path("threestar").write_text(f'#!/bin/sh\nexec "{sys.executable}" -m threestar "$@"\n')
     Path("threestar").chmod(0o755)
     script = [sys.executable, ROOT / "bench/gpu.py", "threestar", "--nodes", "1600"]
-    table = subprocess.run(
-        script, env=os.environ | {"LD_LIBRARY_PATH": str(stand_in)}, capture_output=True, text=True
-    )
+    paths = dict.fromkeys(["LD_LIBRARY_PATH", "PYTHONPATH"], str(stand_in))
+    table = subprocess.run(script, env=os.environ | paths, capture_output=True, text=True)
     assert "12 checks passed" in table.stdout and "| folksonomy | 8 | a stand-in" in table.stdout, (
         table.stderr
     )

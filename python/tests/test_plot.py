@@ -11,6 +11,7 @@ import pytest
 import threestar
 from matplotlib import pyplot
 
+NAME = "$x$<b>&"
 FIGURES = ["graph", "map", "shares", "levels"]
 
 
@@ -23,11 +24,11 @@ def without_a_screen():
 
 @pytest.fixture(scope="module")
 def clubs():
-    """Three cliques. Two of them share a node, whose id is neither markup nor a formula."""
-    cliques = [["$x$ <b>&", *"abcdefg"], ["$x$ <b>&", *"hijkl"], [*"mnop", "\x1b"]]
+    """Three cliques, of which two share a node."""
+    cliques = [[*"abcdefgz"], [*"zhijkl"], [*"mnop", "\x1b"]]
     network = nx.compose_all(nx.complete_graph(clique) for clique in cliques)
     network.add_edge("l", "m")
-    return threestar.fit(network)
+    return threestar.fit(network).rename({1: NAME})
 
 
 def texts(svg):
@@ -40,7 +41,7 @@ def test_the_command_and_matplotlib_write_the_same_real_text(clubs, command, fig
     command("plot", "out", "--figure", figure, "-o", "command.svg")
     clubs.plot(figure).figure.savefig("python.svg")
     assert texts("command.svg") == texts("python.svg")
-    assert any("$x$ <b>&" in text for text in texts("command.svg"))
+    assert any(NAME in text for text in texts("command.svg"))
     assert pyplot.rcParams["svg.fonttype"] == "path"
 
 
@@ -61,7 +62,7 @@ def test_the_graph_has_a_pie_and_the_map_true_areas(clubs, command):
 def test_the_heat_map_is_sorted_into_blocks(clubs):
     ax = clubs.plot("shares")
     names = [text.get_text() for text in ax.texts if text.get_rotation() == 90]
-    assert set(names[:7]) == set("abcdefg") and names[7] == "$x$ <b>&"
+    assert set(names[:7]) == set("abcdefg") and names[7] == "z"
     assert set(names[8:13]) == set("hijkl")
 
 

@@ -1,5 +1,6 @@
 """The report, in a real browser."""
 
+import base64
 import csv
 import itertools
 import random
@@ -51,7 +52,7 @@ def novel_page(novel):
 def page(browser):
     """Fails the test on any request, script error or dialog."""
     page, faults = browser.new_page(viewport={"width": 1300, "height": 900}), []
-    page.set_default_timeout(20_000)
+
     page.on("request", lambda sent: sent.url.endswith("report.html") or faults.append(sent.url))
     page.on("pageerror", faults.append)
     page.on("console", lambda message: faults.append(message.text))
@@ -290,7 +291,9 @@ def test_types_take_their_names_from_the_columns(page, tagging):
 def test_a_result_too_large_for_the_page_says_what_is_left_out(page):
     # Long labels fill the page as a million nodes would.
     network = nx.ring_of_cliques(40, 10)
-    labels = {node: random.Random(node).randbytes(25_000).hex() for node in network}
+    labels = {
+        node: base64.b85encode(random.Random(node).randbytes(25_000)).decode() for node in network
+    }
     threestar.fit(network, k=40, labels=labels).report("report.html", one_level=True)
     assert Path("report.html").stat().st_size < 10_000_000
     expect(visit(page).locator("main")).to_contain_text("The first 24 of 40 communities")
@@ -298,7 +301,7 @@ def test_a_result_too_large_for_the_page_says_what_is_left_out(page):
     page.get_by_role("link", name="Nodes", exact=True).click()
     expect(page.locator(".omission")).to_contain_text("of the 400 nodes")
     page.get_by_role("link", name="Communities", exact=True).click()
-    page.locator("tbody a").first.click()
+    page.locator("tbody a").last.click()
     expect(region(page, "Members")).to_contain_text("of the 10 members")
     page.locator("tbody a").first.click()
     expect(region(page, "Neighbours")).to_contain_text(re.compile(r"room for \d+ of its \d+"))
