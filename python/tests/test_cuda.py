@@ -35,6 +35,8 @@ def stand_in(tmp_path_factory):
         "c++",
         "-std=c++17",
         "-O2",
+        "-march=native",
+        "-ffp-contract=off",
         "-fno-strict-aliasing",
         "-shared",
         "-fPIC",
@@ -73,14 +75,23 @@ def on_gpu(stand_in, monkeypatch):
     return run
 
 
-def test_the_device_conforms_whole_and_in_partitions(on_gpu, monkeypatch):
-    monkeypatch.delenv("PYTHONPATH")
-    notes, counters = on_gpu("selftest --device cuda")
-    assert (
-        notes.count("on a stand-in on the host: passed")
-        == notes.count("tiny partitions: passed")
-        == 6
-    )
+def test_the_script_for_a_real_device_runs_and_its_selftest_passes(stand_in):
+    # The script starts with a selftest, whose notes and counters are kept here.
+    kept = Path.cwd()
+    Path("threestar").write_text(f"""#!/bin/sh
+STAND_IN_LOG="{kept}/$1.log" exec "{sys.executable}" -m threestar "$@" 2>"{kept}/$1.notes"
+""")
+    Path("threestar").chmod(0o755)
+    script = [sys.executable, ROOT / "bench/gpu.py", "threestar", "--nodes", "1600"]
+    paths = dict.fromkeys(["LD_LIBRARY_PATH", "PYTHONPATH"], str(stand_in))
+    table = subprocess.run(script, env=os.environ | paths, capture_output=True, text=True)
+    assert table.returncode == 0, [table.stderr, *map(Path.read_text, kept.glob("*.notes"))]
+    assert "12 checks passed" in table.stdout and "| folksonomy | 8 | a stand-in" in table.stdout
+
+    notes = Path("selftest.notes").read_text()
+    counters = json.loads(Path("selftest.log").read_text())
+    assert notes.count("on a stand-in on the host: passed") == 6
+    assert notes.count("tiny partitions: passed") == 6
     assert counters["launches"] > 0 and counters["used"] == 0
 
 
@@ -90,6 +101,7 @@ def test_the_device_conforms_whole_and_in_partitions(on_gpu, monkeypatch):
         ("", 12000, 90, "12.0"),
         ("", 13000, 70, "12.0"),
         (ROOT / ".venv/nvrtc-13.0", 13000, 75, "13.0"),
+        ("", 13000, 90, "13."),
         ("", 13000, 120, "13."),
     ],
 )
@@ -179,14 +191,3 @@ model = threestar.fit(edges, device="cuda", holdout=True)
 assert threestar.evaluate(model, threestar.fit(edges))["error"] < 0.01
 """
     assert on_gpu("", program=("-c", script))[1]["launches"] > 0
-
-
-def test_the_script_for_a_real_device_runs(stand_in):
-    Path("threestar").write_text(f'#!/bin/sh\nexec "{sys.executable}" -m threestar "$@"\n')
-    Path("threestar").chmod(0o755)
-    script = [sys.executable, ROOT / "bench/gpu.py", "threestar", "--nodes", "1600"]
-    paths = dict.fromkeys(["LD_LIBRARY_PATH", "PYTHONPATH"], str(stand_in))
-    table = subprocess.run(script, env=os.environ | paths, capture_output=True, text=True)
-    assert "12 checks passed" in table.stdout and "| folksonomy | 8 | a stand-in" in table.stdout, (
-        table.stderr
-    )

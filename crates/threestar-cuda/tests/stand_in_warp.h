@@ -26,51 +26,63 @@ struct Place {
 };
 static struct Lane {
     Place place;
-    bool is_started, is_done;
     unsigned meetings;
     alignas(64) char stack[1 << 16];
 } lanes[32];
 static Place scheduler;
 static const std::function<void()> *kernel_body;
 
+// The warp that is running: its first thread within the block, the order of its lanes, and how many have had their turn or have ended.
+static unsigned first_lane, lane_order, turns, lanes_done;
+
 [[gnu::noipa]] static void jump(Place &to) { __builtin_longjmp(to.registers, 1); }
 [[gnu::noipa]] static void switch_to(Place &to, Place &from) {
     if (!__builtin_setjmp(from.registers)) jump(to);
 }
 
+// Each lane hands over to the next, and the last to the scheduler.
+static Place &next_place() {
+    if (turns == 32) return scheduler;
+    threadIdx.x = first_lane + (turns++ ^ lane_order) % 32;
+    return lanes[threadIdx.x % 32].place;
+}
+
+static void __syncwarp() {
+    Place &own = lanes[threadIdx.x % 32].place;
+    switch_to(next_place(), own);
+}
+
 static void lane_main() {
-    for (Lane &own = lanes[threadIdx.x % 32];; switch_to(scheduler, own.place)) {
+    for (;; lanes_done++) {
+        __syncwarp();
         (*kernel_body)();
-        own.is_done = true;
     }
 }
 
-[[gnu::noipa]] static void start(Lane &lane) {
+// Leaves a lane waiting for its first kernel.
+[[gnu::noipa]] static void start(unsigned lane) {
     static ucontext_t context;
-    lane.is_started = true;
+    threadIdx.x = lane, turns = 32;
     getcontext(&context);
-    context.uc_stack = {.ss_sp = lane.stack, .ss_flags = 0, .ss_size = sizeof lane.stack};
+    context.uc_stack = {.ss_sp = lanes[lane].stack, .ss_flags = 0, .ss_size = sizeof lanes[lane].stack};
     makecontext(&context, lane_main, 0);
     if (!__builtin_setjmp(scheduler.registers)) setcontext(&context);
 }
 
 static void run_warp(const std::function<void()> &body, unsigned long long first_thread, unsigned order) {
+    static unsigned started = 0;
+    while (started < 32) start(started++);
     kernel_body = &body;
     blockIdx.x = first_thread / blockDim.x;
-    for (Lane &lane : lanes) lane.is_done = false, lane.meetings = 0;
-    for (unsigned done = 0; done < 32;) {
-        for (unsigned turn = 0; turn < 32; turn++) {
-            threadIdx.x = first_thread % blockDim.x + (turn ^ order) % 32;
-            Lane &lane = lanes[threadIdx.x % 32];
-            if (lane.is_started) switch_to(lane.place, scheduler); else start(lane);
-            done += lane.is_done;
-        }
+    first_lane = first_thread % blockDim.x, lane_order = order;
+    for (Lane &lane : lanes) lane.meetings = 0;
+    for (lanes_done = 0; lanes_done < 32;) {
+        turns = 0;
+        switch_to(next_place(), scheduler);
         // On a device, the lanes that wait for one that has left would read garbage.
-        if (done % 32 != 0) abort();
+        if (lanes_done % 32 != 0) abort();
     }
 }
-
-static void __syncwarp() { switch_to(scheduler, lanes[threadIdx.x % 32].place); }
 
 // Every lane's `value`. Two buffers take turns, since a lane may be a meeting ahead of another.
 template <typename T> static const T *meet(T value) {
