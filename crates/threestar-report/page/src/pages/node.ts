@@ -86,7 +86,8 @@ function shareColumns(level: Level): Column<Share>[] {
 }
 
 function reasonColumns(level: Level): Column<Explained>[] {
-  const names = (some: number[]) => joined(some.map((other) => nodeLink(level, other)));
+  const names = (some: number[]) =>
+    joined(some.map((other) => [nodeLink(level, other), typeMark(other)]));
   const cell = ({ links, through }: Explained) => {
     if (through.length === 0)
       return links > 0 && html("small", {}, "nodes that are not on this page");
@@ -157,7 +158,7 @@ function neighboursSection(level: Level, node: number, { neighbours, shares }: E
       return community !== undefined && communityLink(level, community);
     },
   };
-  columns.push(...through([explainedBy, membershipsColumn(level), DEGREE], at));
+  columns.push(...through([DEGREE, explainedBy, membershipsColumn(level)], at));
   return section(
     "Neighbours",
     null,
@@ -172,6 +173,7 @@ function neighboursSection(level: Level, node: number, { neighbours, shares }: E
         name: "Neighbours",
         rows: range(others.length),
         columns,
+        length: 15,
         typeOf: (position) => nodes.types[at(position)],
       }),
   );
