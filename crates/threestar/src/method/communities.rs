@@ -62,7 +62,7 @@ impl Communities {
             None => distinct(shares, &evidence, plan.threshold),
         };
         let shares = steering.map(|steering| steering.pinned(&shares)).unwrap_or(shares);
-        let connected = Some(context).filter(|_| steering.is_none());
+        let connected = steering.is_none().then_some(context);
         let mut memberships =
             connected_memberships(connected, plan, shares, &evidence, learned.as_ref())?;
         if let Some(steering) = steering {

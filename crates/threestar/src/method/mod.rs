@@ -12,7 +12,6 @@ mod members;
 mod options;
 mod plan;
 mod points;
-mod polish;
 mod refine;
 mod spectral;
 mod start;

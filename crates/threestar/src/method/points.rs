@@ -43,23 +43,25 @@ pub(super) struct Planes {
 impl Planes {
     /// Those among which the `points` settle, from a `partition` of some of them.
     ///
-    /// Spherical k-means comes first. Fisher's discriminant then discounts the directions in which a community's own members differ.
-    pub fn settled(cpu: &Cpu, points: &Block, mut partition: Partition) -> Result<Self> {
+    /// Spherical k-means comes first. So many rounds of Fisher's `discriminant` then discount the directions in which a community's own members differ.
+    pub fn settled(
+        cpu: &Cpu,
+        points: &Block,
+        mut partition: Partition,
+        discriminant: usize,
+    ) -> Result<Self> {
         let everyone =
             (0..points.rows).map(|node| if is_filled(points.row(node)) { 0 } else { UNPLACED });
         let mean = means(points, &Partition { labels: everyone.collect(), k: 1 });
         let scatter = cpu.gram(points, None)?;
         let mut planes = Self::by_angle(means(points, &partition), &mean);
-        let angle_rounds = tuning::knob("KM", tuning::ANGLE_ROUNDS as f32) as usize;
-        for round in
-            1..angle_rounds + tuning::knob("LDA", tuning::DISCRIMINANT_ROUNDS as f32) as usize
-        {
+        for round in 1..tuning::ANGLE_ROUNDS + discriminant {
             partition = planes.partition(points);
             let sizes = partition.sizes();
             if sizes.contains(&0) {
                 break;
             }
-            planes = match round < angle_rounds {
+            planes = match round < tuning::ANGLE_ROUNDS {
                 true => Self::by_angle(means(points, &partition), &mean),
                 false => Self::by_discriminant(means(points, &partition), &sizes, &scatter)?,
             };

@@ -216,6 +216,14 @@ pub const OWN_ATTRIBUTES: f32 = 0.2;
 pub const EMBEDDED_PER_COMMUNITY: usize = 1000;
 pub const EMBEDDING_RESTARTS: usize = 2;
 
+/// A restart has seen less, so it must have this many times the modularity to take the first one's place.
+pub const RESTART_MARGIN: f64 = 1.01;
+
+/// A partition from attributes may leave this fraction more of the edges to chance than Louvain's does, and must keep this
+/// fraction of what that keeps. Real topics lose up to a fifth, and attributes that are half wrong over a third.
+pub const MOST_EDGES_LOST: f64 = 0.25;
+pub const LEAST_EDGES_KEPT: f64 = 0.25;
+
 /// The rounds of k-means, and then of the discriminant. More of either would trade the topics for rounder clusters.
 pub const ANGLE_ROUNDS: usize = 3;
 pub const DISCRIMINANT_ROUNDS: usize = 4;

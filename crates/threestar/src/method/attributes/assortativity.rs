@@ -1,4 +1,4 @@
-//! Whether a source of attributes has to do with the edges: whether two leaves of one star are alike in it.
+//! Whether a source of attributes has to do with the edges: whether neighbours are alike in it.
 
 use std::cmp::Ordering;
 
@@ -9,8 +9,9 @@ use crate::backend::cpu::Sparse;
 use crate::base::Key;
 use crate::data::Network;
 
-/// Enough pairs to show an assortativity of 0.02.
-const PAIRS: usize = 10_000;
+/// Pairs are drawn until they have this many features, within these bounds on their number.
+const FEATURES: usize = 3_000_000;
+const PAIRS: [usize; 2] = [10_000, 50_000];
 
 /// Sums over the pairs in which both nodes have a source.
 #[derive(Debug, Clone, Copy, Default)]
@@ -26,8 +27,8 @@ impl Likeness {
     }
 }
 
-/// For each source, how much more alike two leaves of a star are than any two nodes, from 0 to 1. It is 0
-/// unless chance would show so much, in any of the sources, less than once in some hundreds of fits.
+/// For each source, how much more alike an edge's ends are than any two nodes, from 0 to 1; or else two leaves of one
+/// star. It is 0 unless chance would show so much, in any of the sources, less than once in some hundreds of fits.
 ///
 /// `profiles` has the nodes' features, with length 1 in each source.
 pub(super) fn assortativities(
@@ -36,7 +37,26 @@ pub(super) fn assortativities(
     profiles: &Sparse,
     key: Key,
 ) -> Vec<f64> {
-    let pairs = siblings(network, features, key);
+    let mut found = vec![0.0; features.sources.len()];
+    // An edge's ends say most, where they are of one type and communities link within.
+    for are_ends in [true, false].into_iter().skip(usize::from(!network.schema().has_one_type())) {
+        if found.contains(&0.0) {
+            let tested =
+                among(network, features, profiles, pairs(network, features, are_ends, key));
+            for (own, tested) in found.iter_mut().zip(tested).filter(|own| *own.0 == 0.0) {
+                *own = tested;
+            }
+        }
+    }
+    found
+}
+
+fn among(
+    network: &Network,
+    features: &Features,
+    profiles: &Sparse,
+    pairs: Vec<[usize; 2]>,
+) -> Vec<f64> {
     // Decoys have the same nodes at their ends, so a few hubs cannot make the difference.
     let mut decoys = Vec::new();
     for nodes in network.types() {
@@ -61,23 +81,26 @@ pub(super) fn assortativities(
     real.into_iter().zip(decoys).map(assortativity).collect()
 }
 
-/// Distinct pairs of nodes that have features, and that are leaves of one star in the same role, in random order.
-///
-/// Unlike an edge's ends, these are of one type, and alike even where communities link across.
-fn siblings(network: &Network, features: &Features, key: Key) -> Vec<[usize; 2]> {
+/// Distinct pairs of nodes that have features, in random order: those that `are_ends` of an edge, or else leaves of one
+/// star in the same role.
+fn pairs(network: &Network, features: &Features, are_ends: bool, key: Key) -> Vec<[usize; 2]> {
     let adjacency = &network.adjacency;
     let nodes = network.node_count();
     let entries = adjacency.columns.len();
     let draw = |number: usize| {
         let key = key.child(number);
         let entry = key.below(0, entries);
-        let span = adjacency.span(adjacency.row_of(entry));
+        let centre = adjacency.row_of(entry);
+        let span = adjacency.span(centre);
         let other = span.start + key.below(1, span.len());
         let ends = match network.thirds.is_empty() || key.below(2, 2) == 0 {
             true => &adjacency.columns,
             false => &*network.thirds,
         };
-        let leaves = [entry, other].map(|entry| ends[entry] as usize);
+        let leaves = match are_ends {
+            true => [centre, ends[entry] as usize % nodes],
+            false => [entry, other].map(|entry| ends[entry] as usize),
+        };
         let [one, other] = leaves.map(|leaf| leaf % nodes);
         let is_known = |node: usize| !features.amounts.pattern.span(node).is_empty();
         (leaves[0] / nodes == leaves[1] / nodes && one != other && is_known(one) && is_known(other))
@@ -85,9 +108,11 @@ fn siblings(network: &Network, features: &Features, key: Key) -> Vec<[usize; 2]>
     };
     let mut seen = hashbrown::HashSet::new();
     let is_new = |&[one, other]: &[usize; 2]| seen.insert([one.min(other), one.max(other)]);
+    let wanted =
+        (FEATURES * nodes / features.amounts.values.len().max(1)).clamp(PAIRS[0], PAIRS[1]);
     // Few nodes may have attributes, and a small network has few pairs.
-    let draws = (100 * PAIRS).min(10 * entries);
-    (0..draws).filter_map(draw).filter(is_new).take(PAIRS).collect()
+    let draws = (20 * PAIRS[1]).min(4 * entries);
+    (0..draws).filter_map(draw).filter(is_new).take(wanted).collect()
 }
 
 fn likeness(features: &Features, profiles: &Sparse, pairs: &[[usize; 2]]) -> Vec<Likeness> {
@@ -115,7 +140,7 @@ fn likeness(features: &Features, profiles: &Sparse, pairs: &[[usize; 2]]) -> Vec
         sums
     };
     let mut totals = none();
-    for part in pairs.par_chunks(PAIRS / 16).map(add_up).collect::<Vec<_>>() {
+    for part in pairs.par_chunks(PAIRS[0] / 8).map(add_up).collect::<Vec<_>>() {
         for (total, part) in totals.iter_mut().zip(part) {
             total.pairs += part.pairs;
             total.sum += part.sum;

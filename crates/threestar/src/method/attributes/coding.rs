@@ -44,7 +44,7 @@ impl Coding {
     }
 
     /// The same for texts, by their `places`. Those that mostly recur are categories, and others are cut into
-    /// words, which it also tells. What only one node has is no feature.
+    /// words. It also tells whether the features are words or items of lists. What only one node has is no feature.
     pub fn of_texts(attributes: &Attributes, places: &[f64]) -> (Self, Vec<String>, bool) {
         let text = |run: &[f64]| attributes.texts.get(run[0] as usize);
         let runs = Vec::from_iter(places.chunk_by(|a, b| a == b));
@@ -100,7 +100,11 @@ impl Coding {
             own.iter().filter_map(|token| numbers.get(token.as_str()).copied()).collect()
         };
         let coding = runs.iter().map(|run| run[0] as u32).zip(tokens.iter().map(features));
-        (Self::Texts(coding.collect()), names.iter().map(|&name| name.into()).collect(), is_free)
+        (
+            Self::Texts(coding.collect()),
+            names.iter().map(|&name| name.into()).collect(),
+            is_free || is_list,
+        )
     }
 
     /// Calls `add` with the place and the amount of each feature of a value. `typical` is a usual amount.

@@ -39,7 +39,7 @@ impl<'a> Embedding<'a> {
         let width = tuning::EMBEDDING_WIDTH.max(2 * k).min(features);
         // Features that occur two steps from each other span the basis, so those that only go together in a node do not.
         let mut basis = cpu.random(features, width, Key::new(seed, "features"))?;
-        for _ in 0..tuning::knob("R", tuning::EMBEDDING_ROUNDS as f32) as usize {
+        for _ in 0..tuning::EMBEDDING_ROUNDS {
             let reached = walk.step(&walk.step(&cpu.times(&profiles, &basis)?)?)?;
             basis = cpu.times(&transposed, &reached)?;
             let turn = orthonormaliser(cpu.gram(&basis, None)?.as_ref())?;
@@ -49,8 +49,7 @@ impl<'a> Embedding<'a> {
         let levelling = levelling(&cpu.gram(&own, None)?)?;
         cpu.transform(&mut own, levelling.as_ref())?;
         own.update(|_, row| to_unit(row));
-        let mut stars =
-            walk.smooth(&own, tuning::knob("A", tuning::OWN_ATTRIBUTES), tuning::SMOOTHING_STEPS)?;
+        let mut stars = walk.smooth(&own, tuning::OWN_ATTRIBUTES, tuning::SMOOTHING_STEPS)?;
         stars.update(|_, row| to_unit(row));
         let nodes = (0..stars.rows).filter(|&node| is_filled(stars.row(node))).collect();
         Ok(Self { observer, stars, nodes })
@@ -82,9 +81,19 @@ impl<'a> Embedding<'a> {
             outcome => outcome?,
         };
         let labels = (0..count).map(|at| largest(scores.row(at).iter().copied())).collect();
-        let partition =
-            Planes::settled(&cpu, &sample()?, Partition { labels, k })?.partition(&self.stars);
+        let partition = self.settled(&sample()?, Partition { labels, k })?;
         Ok(Some(partition).filter(|partition| !partition.sizes().contains(&0)))
+    }
+
+    /// Every node's community, after a `partition` of some of the `stars` has settled.
+    pub fn settled(&self, stars: &Block, partition: Partition) -> Result<Partition> {
+        let planes = Planes::settled(
+            &Cpu::new(self.observer),
+            stars,
+            partition,
+            tuning::DISCRIMINANT_ROUNDS,
+        )?;
+        Ok(planes.partition(&self.stars))
     }
 }
 
@@ -92,8 +101,6 @@ impl<'a> Embedding<'a> {
 fn levelling(gram: &Mat<f64>) -> Result<Mat<f64>> {
     let Eigen { values, vectors } = Eigen::of(gram.as_ref())?;
     let least = (1e-6 * values[0]).max(f64::MIN_POSITIVE);
-    let factors = Col::from_fn(values.len(), |at| {
-        values[at].max(least).powf(-f64::from(tuning::knob("L", tuning::LEVELLING as f32)))
-    });
+    let factors = Col::from_fn(values.len(), |at| values[at].max(least).powf(-tuning::LEVELLING));
     Ok(vectors * factors.as_diagonal())
 }

@@ -18,7 +18,7 @@ const BAG: &str = "attributes";
 pub(crate) struct Feature {
     pub attribute: String,
     pub value: String,
-    /// Whether the value makes sense without the attribute's name, as a word does.
+    /// Whether the value makes sense without the attribute's name, as a word or a list's item does.
     pub is_word: bool,
 }
 

@@ -11,10 +11,9 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use embedding::Embedding;
 pub(crate) use features::Features;
-pub(super) use rates::Scorer;
-pub(super) use start::Proposal;
+pub(super) use start::{Proposal, follows_edges};
 
-use rates::Rates;
+use rates::{Rates, Scorer};
 
 use super::points::to_unit;
 use crate::backend::Products;
@@ -29,7 +28,7 @@ use crate::method::tuning;
 pub struct SourceWeight {
     /// The attribute's name, or `attributes` for those together.
     pub name: String,
-    /// How much more alike in it two neighbours of one node are than any two nodes, from 0 to 1. It is 0, and the
+    /// How much more alike in it neighbours are than any two nodes, from 0 to 1. It is 0, and the
     /// source was left out, if chance could have made the difference.
     pub assortativity: f64,
     /// Its fraction of all evidence for the nodes' communities. The edges have the rest.
@@ -81,11 +80,6 @@ impl Attributed {
         Ok((Some(attributed), sources))
     }
 
-    /// The rates of the features among nodes with these `shares`.
-    pub fn rates(&self, shares: &Shares) -> Result<Rates<'_>> {
-        Rates::new(self, shares)
-    }
-
     /// The counts `by_edges`, with each node's attributes as so many more edges as they are worth.
     ///
     /// The rates come from the counts `before`. An edge is worth `per_edge` nats.
@@ -103,8 +97,7 @@ impl Attributed {
             row.extend(own.iter().map(sharp));
             normalise(row, 0.1);
         });
-        let rates = self.rates(&shares)?;
-        let per_edge = per_edge * tuning::knob("EDGE", 1.0);
+        let rates = Rates::new(self, &shares)?;
         let fill = |scorer: &mut Scorer, node: usize, row: &mut Vec<(u32, f32)>| {
             let own = by_edges.row(node);
             row.extend(own);
@@ -140,7 +133,7 @@ impl Attributed {
         per_edge: f32,
         edges: f64,
     ) -> Result<()> {
-        let nats = self.rates(shares)?.evidence();
+        let nats = Rates::new(self, shares)?.evidence();
         let total = f64::from(per_edge) * edges + nats.iter().sum::<f64>();
         for (source, nats) in sources.iter_mut().filter(|own| own.assortativity > 0.0).zip(nats) {
             source.weight = nats / total;

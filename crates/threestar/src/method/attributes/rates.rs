@@ -10,7 +10,7 @@ use crate::method::tuning;
 const MOST_READ: usize = 64;
 
 /// The evidence of each feature for each community in which it occurs.
-pub(crate) struct Rates<'a> {
+pub(super) struct Rates<'a> {
     attributed: &'a Attributed,
     /// A row for each feature, with its amount in each community.
     amounts: Sparse,
@@ -25,7 +25,7 @@ pub(crate) struct Rates<'a> {
 }
 
 impl<'a> Rates<'a> {
-    pub(super) fn new(attributed: &'a Attributed, shares: &Shares) -> Result<Self> {
+    pub fn new(attributed: &'a Attributed, shares: &Shares) -> Result<Self> {
         let Features { features, sources, .. } = &attributed.features;
         let fill = |(): &mut (), feature: usize, tally: &mut Tally| {
             for (node, amount) in attributed.holders.row(feature) {
@@ -64,7 +64,7 @@ impl<'a> Rates<'a> {
     }
 
     /// For each source, the nats that it gives all nodes for their communities.
-    pub(super) fn evidence(&self) -> Vec<f64> {
+    pub fn evidence(&self) -> Vec<f64> {
         let Attributed { features, holders, factors, .. } = self.attributed;
         let of_feature = |feature: usize| {
             let nats = self.amounts.row(feature).zip(self.amounts.pattern.span(feature));
@@ -82,7 +82,7 @@ impl<'a> Rates<'a> {
 }
 
 /// Room to score one node after another.
-pub(crate) struct Scorer<'a> {
+pub(super) struct Scorer<'a> {
     rates: &'a Rates<'a>,
     shares: Tally,
     linked: Vec<u32>,

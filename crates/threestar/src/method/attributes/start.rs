@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::Embedding;
 use crate::backend::Backend;
-use crate::base::{Result, Stage};
+use crate::base::{Key, Result, Stage};
 use crate::data::Partition;
+use crate::method::levels::louvain_mixing;
 use crate::method::{Context, Level, Levels, Plan, Start, tuning};
 
 /// The partitions that the attributes propose. The best has the highest modularity.
@@ -19,7 +20,7 @@ pub(crate) struct Proposal<'a> {
 }
 
 impl<'a> Proposal<'a> {
-    /// That of the attributes in `context`, unless they cannot give the communities asked for, or none that link within.
+    /// That of the attributes in `context`, unless they cannot give the communities asked for, or none that follow the edges.
     pub fn of<B: Backend>(context: &'a Context<B>, plan: &Plan) -> Result<Option<Self>> {
         let is_suited =
             plan.start != Some(Start::Moves) && plan.k.is_none_or(|k| k <= tuning::MOST_WIDTH);
@@ -35,7 +36,8 @@ impl<'a> Proposal<'a> {
             Some(_) => {}
             None => own.search(context, plan, most.min(tuning::EMBEDDING_WIDTH / 2))?,
         }
-        Ok(Some(own).filter(|own| own.best().is_some()))
+        let Some(best) = own.best() else { return Ok(None) };
+        Ok(follows_edges(context, &own.partitions[&best].0, plan.seed)?.then_some(own))
     }
 
     fn try_with<B: Backend>(&mut self, context: &Context<B>, plan: &Plan, k: usize) -> Result<()> {
@@ -97,8 +99,7 @@ impl<'a> Proposal<'a> {
                 let modularity = context.modularity(&found)?;
                 attempts.push((found, modularity));
             }
-            // A restart has seen less, so it must be clearly better.
-            attempts[0].1 *= tuning::knob("M", 1.01) as f64;
+            attempts[0].1 *= tuning::RESTART_MARGIN;
             attempts.sort_by(|a, b| b.1.total_cmp(&a.1));
             let mut partitions = Vec::from_iter(attempts.into_iter().map(|attempt| attempt.0));
             Level::among(context, partitions.remove(0), &partitions).map(Arc::new)
@@ -106,4 +107,17 @@ impl<'a> Proposal<'a> {
         let levels = chosen.iter().map(level).collect::<Result<Vec<_>>>()?;
         Ok((levels[0].clone(), Levels::offering(Start::Tensor, levels)))
     }
+}
+
+/// Whether nearly as many edges keep to a `partition` from attributes as to one from the edges alone.
+///
+/// If not, the attributes have groups of their own, and would put those in place of the network's.
+pub(crate) fn follows_edges<B: Backend>(
+    context: &Context<B>,
+    partition: &Partition,
+    seed: u64,
+) -> Result<bool> {
+    let kept = 1.0 - context.mixing(partition)?;
+    let most = 1.0 - louvain_mixing(context, Key::new(seed, "louvain"))?;
+    Ok(kept >= (most - tuning::MOST_EDGES_LOST).max(tuning::LEAST_EDGES_KEPT * most))
 }

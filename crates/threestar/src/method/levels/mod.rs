@@ -177,6 +177,13 @@ impl<'a, B: Backend> Ladder<'a, B> {
     }
 }
 
+/// The [`mixing`](Level::mixing) of the communities that one run of Louvain's method finds.
+pub(super) fn louvain_mixing<B: Backend>(context: &Context<B>, key: Key) -> Result<f64> {
+    let graph = context.graph()?;
+    let (_, contraction) = moves::Mover::new(graph, 1.0, key, context.observer).merge(graph)?;
+    Ok(Quality::of(contraction.as_ref().unwrap_or(graph)).mixing())
+}
+
 /// `partition`, with its communities joined by their `merger` until `k` are left.
 fn merge_to(partition: Partition, merger: Merger, k: usize) -> Partition {
     let numbers = Forest::after(partition.k, &merger.reduce(k)).numbers();
@@ -250,8 +257,8 @@ impl Level {
         start: Start,
     ) -> Result<Refinement<'a, B>> {
         // The tensor gives a partition only from attributes.
-        let sweeps = plan.sweeps.or((start == Start::Tensor).then_some(tuning::EMBEDDED_SWEEPS));
-        refinement_from(context, &Plan { sweeps, ..*plan }, &self.partition, self.mixing)
+        let plan = if start == Start::Tensor { plan.after_embedding() } else { *plan };
+        refinement_from(context, &plan, &self.partition, self.mixing)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::Bounds;
+use super::{Bounds, add_links, place_pins};
 use crate::backend::cpu::Sparse;
 use crate::base::{Key, Observer, Result, Tally, best, grouped};
 use crate::data::{Partition, UNPLACED};
@@ -36,18 +36,10 @@ impl<'a> Balancer<'a> {
         let (starts, members) = grouped(&partition.labels, partition.k);
         let fill = |(): &mut (), community: usize, tally: &mut Tally| {
             for &node in &members[starts[community]..starts[community + 1]] {
-                self.add_links(node as usize, partition, tally);
+                add_links(self.pairs, node as usize, partition, tally);
             }
         };
         Sparse::tallied((partition.k, partition.k), || (), fill)
-    }
-
-    fn add_links(&self, node: usize, partition: &Partition, tally: &mut Tally) {
-        for (other, weight) in self.pairs.row(node) {
-            if let Some(label) = partition.get(other) {
-                tally.add(label as usize, weight);
-            }
-        }
     }
 
     /// Builds each community that is too large again from its nodes, by Louvain's moves into parts that have room.
@@ -176,16 +168,14 @@ impl<'a> Balancer<'a> {
 
     /// Moves nodes until every community is within the bounds, and tells whether the `pins` let it.
     pub fn balance(&mut self, pins: &[(u32, u32)]) -> Result<bool> {
-        let mut is_pinned = vec![false; self.partition.labels.len()];
+        let is_pinned = place_pins(&mut self.partition, pins);
+        let free = (0..is_pinned.len()).filter(|&node| !is_pinned[node]);
         // A node that is pinned to several communities is a member of all.
         let mut sizes = vec![0; self.partition.k];
-        for &(node, community) in pins {
-            self.partition.labels[node as usize] = community;
-            is_pinned[node as usize] = true;
-            sizes[community as usize] += 1;
-        }
-        for node in (0..is_pinned.len()).filter(|&node| !is_pinned[node]) {
-            self.partition.get(node).into_iter().for_each(|own| sizes[own as usize] += 1);
+        for own in
+            free.filter_map(|node| self.partition.get(node)).chain(pins.iter().map(|pin| pin.1))
+        {
+            sizes[own as usize] += 1;
         }
         for level in [self.bounds.most, self.bounds.least] {
             self.level(&mut sizes, level, &is_pinned)?;
@@ -215,7 +205,7 @@ impl<'a> Balancer<'a> {
             let mut others = Vec::new();
             for (at, &node) in givers.iter().enumerate() {
                 tally.clear();
-                self.add_links(node, &self.partition, &mut tally);
+                add_links(self.pairs, node, &self.partition, &mut tally);
                 let own = tally.get(self.partition.labels[node] as usize);
                 let takers = tally.entries().filter(|link| sizes[link.0] < level);
                 match takers.max_by(|a, b| a.1.total_cmp(&b.1)) {

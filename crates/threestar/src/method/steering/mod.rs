@@ -2,12 +2,14 @@
 
 mod balance;
 mod bounds;
+mod polish;
 mod seeds;
 
 pub(crate) use bounds::Bounds;
 pub(crate) use seeds::seeded_start;
 
-use crate::base::{Error, Result, add_up, best_assignment};
+use crate::backend::cpu::Sparse;
+use crate::base::{Error, Message, Result, Tally, add_up, best_assignment};
 use crate::data::{Memberships, Partition, Seeds, Shares, normalise};
 
 /// What a refinement's outcome is held to.
@@ -92,6 +94,25 @@ fn matched(seeds: &Seeds, partition: &Partition) -> Vec<Option<u32>> {
     best_assignment(&overlaps, partition.k).into_iter().map(|own| Some(own? as u32)).collect()
 }
 
-fn impossible<T>(cause: impl Into<crate::Message>) -> Result<T> {
+/// Adds to `tally` the weight from `node` to each community of `partition`.
+fn add_links(pairs: &Sparse, node: usize, partition: &Partition, tally: &mut Tally) {
+    for (other, weight) in pairs.row(node) {
+        if let Some(label) = partition.get(other) {
+            tally.add(label as usize, weight);
+        }
+    }
+}
+
+/// Puts each node in its community of the `pins`, or in one of them, and tells for each whether it has any.
+fn place_pins(partition: &mut Partition, pins: &[(u32, u32)]) -> Vec<bool> {
+    let mut is_pinned = vec![false; partition.labels.len()];
+    for &(node, community) in pins {
+        partition.labels[node as usize] = community;
+        is_pinned[node as usize] = true;
+    }
+    is_pinned
+}
+
+fn impossible<T>(cause: impl Into<Message>) -> Result<T> {
     Err(Error::InvalidOption(cause.into()))
 }

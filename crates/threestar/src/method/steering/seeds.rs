@@ -1,15 +1,15 @@
 //! A start from members that are known beforehand.
 
-use super::{Steering, impossible, matched};
+use super::polish::polish;
+use super::{Steering, impossible, matched, place_pins};
 use crate::backend::Backend;
 use crate::backend::cpu::{Block, Cpu};
 use crate::base::{Key, Result, Setting};
 use crate::data::{Partition, Seeds, UNPLACED};
 use crate::message;
-use crate::method::attributes::Embedding;
+use crate::method::attributes::{Embedding, follows_edges};
 use crate::method::levels::{adopt, refinement_from};
 use crate::method::points::{Planes, to_unit};
-use crate::method::polish::polish;
 use crate::method::start::Started;
 use crate::method::walk::Walk;
 use crate::method::{Context, Plan, Provenance, choose_start, tuning};
@@ -88,25 +88,29 @@ pub(crate) fn seeded_start<'a, B: Backend>(
     drop(refinement);
 
     let steering = Steering::of_seeds(seeds, &Vec::from_iter(0..groups as u32), !are_whole);
-    let mut partition =
-        if are_whole { seeds.partition(nodes) } else { grow(context, plan, seeds)? };
+    let known = seeds.partition(nodes);
+    let may_grow = !are_whole && (2..=tuning::MOST_WIDTH).contains(&groups);
+    let embedded = may_grow.then(|| by_attributes(context, plan, &known)).transpose()?.flatten();
+    let is_embedded = embedded.is_some();
+    let mut partition = match embedded {
+        Some(partition) => partition,
+        None if may_grow => by_walks(context, known)?,
+        None => known,
+    };
     let numbers = free_communities(seeds, &unseeded, plan.k);
     for (node, label) in partition.labels.iter_mut().enumerate() {
         *label = unseeded.get(node).and_then(|own| numbers[own as usize]).unwrap_or(*label);
     }
     partition.k += numbers.iter().flatten().count();
+    let pinned = place_pins(&mut partition, &steering.pins);
     let orphans =
         Vec::from_iter((0..nodes as u32).filter(|&node| partition.get(node as usize).is_none()));
     adopt(context.graph()?, &mut partition, &orphans)?;
-    let key = Key::new(plan.seed, "polish");
-    let partition = polish(
-        context,
-        partition,
-        &steering.pins,
-        tuning::knob("P", tuning::SEEDED_PASSES as f32) as usize,
-        key,
-    )?;
-    let refinement = refinement_from(context, plan, &partition, context.mixing(&partition)?)?;
+    if !is_embedded {
+        partition = polish(context, partition, &pinned, Key::new(plan.seed, "polish"))?;
+    }
+    let plan = if is_embedded { plan.after_embedding() } else { *plan };
+    let refinement = refinement_from(context, &plan, &partition, context.mixing(&partition)?)?;
     let refinement = refinement.with_pins(steering.pins.clone());
     Ok((refinement, start.steered(Steering { partition: Some(partition), ..steering })))
 }
@@ -130,23 +134,23 @@ fn free_communities(seeds: &Seeds, unseeded: &Partition, k: Option<usize>) -> Ve
     numbers
 }
 
-/// Each node's group, by its attributes or by where walks from it end. With many groups, only the seeds have one.
-fn grow<B: Backend>(context: &Context<B>, plan: &Plan, seeds: &Seeds) -> Result<Partition> {
-    let known = seeds.partition(context.weights.len());
-    if !(2..=tuning::MOST_WIDTH).contains(&known.k) {
-        return Ok(known);
+/// Each node's group by its attributes, from those that are `known`, if attributes can tell the groups apart.
+fn by_attributes<B: Backend>(
+    context: &Context<B>,
+    plan: &Plan,
+    known: &Partition,
+) -> Result<Option<Partition>> {
+    let Some(attributed) = &context.attributes else { return Ok(None) };
+    let embedding = Embedding::new(context, attributed, known.k, plan.seed)?;
+    if embedding.most_communities()? < known.k {
+        return Ok(None);
     }
-    let embedding =
-        context.attributes.as_ref().map(|own| Embedding::new(context, own, known.k, plan.seed));
-    let points = match embedding.transpose()?.filter(|own| own.stars.columns >= known.k) {
-        Some(embedding) => embedding.stars,
-        None => reaches(context, &known)?,
-    };
-    Ok(Planes::settled(&Cpu::new(context.observer), &points, known)?.partition(&points))
+    let partition = embedding.settled(&embedding.stars, known.clone())?;
+    Ok(follows_edges(context, &partition, plan.seed)?.then_some(partition))
 }
 
-/// For each node, how far each group of the `known` nodes reaches it.
-fn reaches<B: Backend>(context: &Context<B>, known: &Partition) -> Result<Block> {
+/// The same by how far walks from each group reach it.
+fn by_walks<B: Backend>(context: &Context<B>, known: Partition) -> Result<Partition> {
     let cpu = Cpu::new(context.observer);
     // A hub is a wider source than a dangling node, but says less about each of its neighbours.
     let weights = &context.weights;
@@ -165,5 +169,5 @@ fn reaches<B: Backend>(context: &Context<B>, known: &Partition) -> Result<Block>
         }
         to_unit(row);
     });
-    Ok(reaches)
+    Ok(Planes::settled(&cpu, &reaches, known, 0)?.partition(&reaches))
 }
