@@ -19,19 +19,19 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True)
 class Edges:
-    """Each end as a column of numbers. `ids` are those of the nodes, or of the resources."""
+    """Each end as a column of numbers. `ids` are those of the last type of node."""
 
     ids: NDArray[np.generic]
     ends: list[NDArray[np.int64]]
     weights: NDArray[np.float64] | None
 
 
-def read(path: Path, skip: int, end_count: int) -> Edges:
+def read(path: Path, skip: int, end_count: int, has_types: bool) -> Edges:
     table = pd.read_csv(path, sep="\t", engine="pyarrow", header=None, skiprows=skip)
     weights = table[end_count].to_numpy(float, copy=True) if table.shape[1] > end_count else None
-    if end_count == 3:
-        ends, ids = zip(*(pd.factorize(table[end]) for end in range(3)), strict=True)
-        return Edges(ids[2].to_numpy(), list(ends), weights)
+    if has_types:
+        ends, ids = zip(*(pd.factorize(table[end]) for end in range(end_count)), strict=True)
+        return Edges(ids[-1].to_numpy(), list(ends), weights)
     codes, ids = pd.factorize(np.concatenate([table[0].to_numpy(), table[1].to_numpy()]))
     return Edges(ids, np.split(codes, 2), weights)
 
@@ -110,15 +110,37 @@ def cp(solver: str, edges: Edges, k: int) -> pd.DataFrame:
     return shares(np.maximum(resources * model.weights * users.sum(0) * tags.sum(0), 0))
 
 
-# The module to import, the ends of an edge, and the fit.
-PEERS: dict[str, tuple[str, int, Callable[[Edges, int], pd.DataFrame]]] = {
-    "louvain": ("networkit", 2, louvain),
-    "leiden": ("igraph", 2, leiden),
-    "infomap": ("igraph", 2, infomap),
-    "lfm": ("networkit", 2, lfm),
-    "nmf": ("sklearn.decomposition", 2, nmf),
-    "cp_als": ("pyttb", 3, partial(cp, "cp_als")),
-    "cp_apr": ("pyttb", 3, partial(cp, "cp_apr")),
+def hy_mmsbm(edges: Edges, k: int) -> pd.DataFrame:
+    from hypergraphx import Hypergraph
+    from hypergraphx.communities.hy_mmsbm.model import HyMMSBM
+
+    groups = pd.Series(edges.ends[1]).groupby(edges.ends[0]).agg(tuple)
+    hypergraph = Hypergraph([group for group in groups if len(group) > 1])
+    hypergraph.add_nodes(list(range(len(edges.ids))))
+    model = HyMMSBM(K=k, assortative=True, seed=0)
+    model.fit(hypergraph)
+    return shares(model.u[hypergraph.get_mapping().transform(range(len(edges.ids)))])
+
+
+def clique_leiden(edges: Edges, k: int) -> pd.DataFrame:
+    from scipy.sparse import csr_matrix, triu
+
+    incidence = csr_matrix((weights_or_ones(edges), tuple(edges.ends)))
+    pairs = triu(incidence.T @ incidence, 1)
+    return leiden(Edges(edges.ids, [pairs.row, pairs.col], pairs.data), k)
+
+
+# The module to import, the ends of an edge, whether each has its own ids, and the fit.
+PEERS: dict[str, tuple[str, int, bool, Callable[[Edges, int], pd.DataFrame]]] = {
+    "louvain": ("networkit", 2, False, louvain),
+    "leiden": ("igraph", 2, False, leiden),
+    "infomap": ("igraph", 2, False, infomap),
+    "lfm": ("networkit", 2, False, lfm),
+    "nmf": ("sklearn.decomposition", 2, False, nmf),
+    "cp_als": ("pyttb", 3, True, partial(cp, "cp_als")),
+    "cp_apr": ("pyttb", 3, True, partial(cp, "cp_apr")),
+    "hy_mmsbm": ("hypergraphx.communities.hy_mmsbm.model", 2, True, hy_mmsbm),
+    "clique_leiden": ("igraph", 2, True, clique_leiden),
 }
 
 
@@ -130,12 +152,12 @@ def main() -> None:
     parser.add_argument("skip", type=int, help="the lines above the first edge")
     parser.add_argument("out", type=Path)
     arguments = parser.parse_args()
-    module, end_count, find = PEERS[arguments.peer]
+    module, end_count, has_types, find = PEERS[arguments.peer]
     for name in (module, "pyarrow.csv", "pyarrow.pandas_compat", "scipy.sparse"):
         importlib.import_module(name)
 
     start = time.perf_counter()
-    edges = read(arguments.edges, arguments.skip, end_count)
+    edges = read(arguments.edges, arguments.skip, end_count, has_types)
     found = find(edges, arguments.k)
     print(time.perf_counter() - start)
     found.assign(node=edges.ids[found["node"]]).to_csv(arguments.out, sep="\t", index=False)
