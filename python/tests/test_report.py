@@ -222,15 +222,20 @@ def test_the_map_is_true_to_area_and_pictures_zoom_and_save(reader, novel):
     assert set(graph.locator("text").all_text_contents()) == before
     for button in reader.get_by_role("button", name="Save SVG").all():
         assert ElementTree.fromstring(saved(reader, button)).find(".//{*}text") is not None
+    picture.locator("circle").first.click()
+    titled(reader, re.compile("0: "))
 
 
-def test_a_name_goes_into_what_is_saved(reader):
+def test_a_name_goes_into_what_is_saved(reader, novel, command):
     name = 'The "ABC", <b>'
     visit(reader, "community/1").get_by_role("button", name="Rename").click()
     reader.keyboard.type(f"{name}\n")
     titled(reader, f"1: {name}")
-    names = saved(reader, reader.get_by_role("button", name="Save the names")).splitlines()
-    assert list(csv.reader(names)) == [["community", "label"], ["1", name]]
+    names = saved(reader, reader.get_by_role("button", name="Save the names"))
+    Path("names.csv").write_text(names)
+    novel.save("out")
+    command("rename", "out", "names.csv")
+    assert threestar.load("out").community(1)["label"] == name
 
     table = saved(visit(reader), reader.get_by_role("button", name="Save CSV of Communities"))
     assert list(csv.reader(table.splitlines()))[2][:2] == ["1", name]
@@ -286,6 +291,24 @@ def test_types_take_their_names_from_the_columns(page, tagging):
     first_headings = visit(page, "community/0").locator("[aria-label=Members] th:first-child")
     expect(first_headings).to_have_text(["Tag", "Movie", "User"])
     titled(visit(page, "node/resource/7"), "7 movie")
+
+
+def test_a_hypergraph_shows_its_attributes(page):
+    groups = [
+        (f"{club}{n}", f"{club}{(n + step) % 12}")
+        for club in "ab"
+        for n in range(12)
+        for step in range(5)
+    ]
+    towns = {node: {"town": "Oslo" if node < "b" else "Rome"} for _, node in groups}
+    model = threestar.fit(groups, kind="hypergraph", attributes={"node": towns}, k=2)
+    model.report("report.html", one_level=True)
+    expected = [
+        [own["attribute"], f"{own['inside']:.0%}", f"{own['outside']:.0%}"]
+        for own in model.community(0)["attributes"]
+    ]
+    assert rows(region(visit(page, "community/0"), "Attributes")) == expected
+    expect(page.locator("[aria-label=Members] th:first-child")).to_have_text(["Node", "Group"])
 
 
 def test_a_result_too_large_for_the_page_says_what_is_left_out(page):

@@ -15,6 +15,7 @@ export const TERMS = {
   linksCounted: "The part of this community's members' links that reach a member of the other.",
   linksEstimated: "The part of its links that go to the other, as the model estimates it.",
   links: "The number of its edges that this community explains best.",
+  weight: "The total of all the edges between the two.",
   inMembers: "The part of the members that have the attribute.",
   inOthers: "The part of the other nodes that have it.",
 };

@@ -2,47 +2,54 @@
 
 use threestar::Result;
 
-use super::drawing::{Anchor, Area, Drawing, LINE_HEIGHT, Outline, PAPER, SOFT, fitted};
+use super::drawing::{
+    Anchor, Area, Drawing, LETTER_WIDTH, LINE_HEIGHT, Outline, PAPER, SOFT, fitted,
+};
 use super::names::Names;
-use crate::colours::{INKS, OTHERS, PALETTE};
+use crate::colours::{INKS, OTHERS};
 use crate::layout::{self, Disc, Graph, Layout};
 use crate::scene::Scene;
 use crate::text::{clipped, wrapped};
 
 const MOST_MAPPED: usize = 200;
 const NAME_COLUMNS: usize = 18;
-
-/// The names of this many discs, the first, may lie over other discs.
-const FOREMOST: usize = 12;
+const LEAST_NAME_COLUMNS: usize = 12;
 
 pub(super) fn map(drawing: &mut Drawing, scene: &Scene) {
     let shown = scene.shown(MOST_MAPPED);
-    let room = drawing.room_above(scene.omitted_from(&shown));
-    let discs = place(drawing, layout::map(scene, &shown), room);
+    let layout = layout::map(scene, &shown);
+    let mut room = drawing.room_above(scene.omitted_from(&shown));
+    let blank = drawing.clone();
+    if !paint_map(drawing, scene, &layout, room) {
+        *drawing = blank;
+        room.bottom -= legend(drawing, entries(scene, &shown), room);
+        paint_map(drawing, scene, &layout, room);
+    }
+}
+
+/// Each disc has as much of its name as fits on it, or else its number. Returns whether all have names.
+fn paint_map(drawing: &mut Drawing, scene: &Scene, layout: &Layout, room: Area) -> bool {
+    const FEW: usize = 30;
+    let discs = place(drawing, layout, room);
     for &Disc { item, centre, radius } in &discs {
         drawing.paint(Outline::Circle { centre, radius }, scene.colour(item), 1.0);
     }
     let mut names = Names::new(drawing, room);
-    let lines = |disc: &Disc| wrapped(&scene.title(disc.item), NAME_COLUMNS);
-    // As much of the name as fits on the disc, or else its number.
-    let name_inside = |names: &mut Names, disc: &Disc| {
+    let mut are_named = true;
+    for disc in &discs {
         let ink = INKS[scene.colours[disc.item]];
-        let lines = lines(disc);
+        let columns = ((1.7 * disc.radius / LETTER_WIDTH) as usize).max(LEAST_NAME_COLUMNS);
+        let lines = wrapped(&scene.title(disc.item), columns);
         let mut counts = (1..=lines.len().min(3)).rev();
-        let is_named = counts.any(|count| names.add_inside(disc, &beginning(&lines, count), ink));
-        if !is_named {
-            names.add_inside(disc, &[disc.item.to_string()], ink);
+        if !counts.any(|count| names.add_inside(disc, &beginning(&lines, count), ink)) {
+            are_named = false;
+            let number = [disc.item.to_string()];
+            if !names.add_inside(disc, &number, ink) && discs.len() <= FEW {
+                names.add_beside(disc, &number);
+            }
         }
-        is_named
-    };
-    let (first, rest) =
-        discs.split_at(if discs.len() <= 2 * FOREMOST { discs.len() } else { FOREMOST });
-    for disc in Vec::from_iter(first.iter().filter(|disc| !name_inside(&mut names, disc))) {
-        names.add_beside(disc, &beginning(&lines(disc), 1));
     }
-    for disc in rest {
-        name_inside(&mut names, disc);
-    }
+    are_named
 }
 
 /// The first `count` of the `lines`, with a mark if a name was cut.
@@ -60,8 +67,12 @@ fn beginning(lines: &[String], count: usize) -> Vec<String> {
 pub(super) fn graph(drawing: &mut Drawing, scene: &Scene) -> Result<()> {
     let Graph { layout, communities, omissions } = Graph::of(scene)?;
     let mut room = drawing.room_above(omissions);
-    room.bottom -= legend(drawing, scene, &communities, room);
-    let discs = place(drawing, layout, room);
+    let mut key = entries(scene, &communities);
+    if communities.len() < scene.model.k() {
+        key.push((OTHERS, "other communities".into()));
+    }
+    room.bottom -= legend(drawing, key, room);
+    let discs = place(drawing, &layout, room);
     for disc in &discs {
         pie(drawing, scene, &communities, disc);
     }
@@ -69,8 +80,10 @@ pub(super) fn graph(drawing: &mut Drawing, scene: &Scene) -> Result<()> {
     let (bridges, others): (Vec<&Disc>, _) =
         discs.iter().partition(|disc| scene.model.members(disc.item).len() > 1);
     names.keep_clear(&bridges);
+    // Only the names of the best connected may lie over other nodes.
+    let foremost = (room.width() * room.height() / 15_000.0) as usize;
     for (rank, disc) in discs.iter().enumerate() {
-        if rank == FOREMOST {
+        if rank == foremost {
             names.keep_clear(&others);
         }
         names.add_beside(disc, &[clipped(scene.model.label(disc.item), NAME_COLUMNS)]);
@@ -96,19 +109,21 @@ fn pie(drawing: &mut Drawing, scene: &Scene, communities: &[usize], disc: &Disc)
     }
 }
 
-/// Names the colours at the bottom of the `room`, and returns the height that it takes.
-fn legend(drawing: &mut Drawing, scene: &Scene, communities: &[usize], room: Area) -> f64 {
-    let columns = (room.width() / 145.0).max(1.0) as usize;
+/// A colour, and what it stands for.
+type Entry = (&'static str, String);
+
+fn entries(scene: &Scene, communities: &[usize]) -> Vec<Entry> {
+    communities.iter().map(|&own| (scene.colour(own), scene.title(own))).collect()
+}
+
+/// Lists the `entries` at the bottom of the `room`, and returns the height that it takes.
+fn legend(drawing: &mut Drawing, mut entries: Vec<Entry>, room: Area) -> f64 {
+    let columns = (room.width() / 145.0).round().max(1.0) as usize;
     let width = room.width() / columns as f64;
-    let cells = columns * (0.3 * room.height() / LINE_HEIGHT).max(1.0) as usize;
-    let entry = |&community: &usize| (scene.colour(community), scene.title(community));
-    let mut entries = Vec::from_iter(communities.iter().map(entry));
-    let repeats = if entries.len() > PALETTE.len() { "; colours repeat" } else { "" };
+    let cells = columns * (0.25 * room.height() / LINE_HEIGHT).max(1.0) as usize;
     if entries.len() > cells {
-        entries.truncate(cells - 1);
-        entries.push((PAPER, format!("and {} more{repeats}", communities.len() - entries.len())));
-    } else if communities.len() < scene.model.k() && entries.len() < cells {
-        entries.push((OTHERS, "other communities".into()));
+        let rest = entries.split_off(cells - 1);
+        entries.push((PAPER, format!("and {} more", rest.len())));
     }
     let height = entries.len().div_ceil(columns) as f64 * LINE_HEIGHT;
     for (place, (colour, name)) in entries.into_iter().enumerate() {
@@ -121,20 +136,21 @@ fn legend(drawing: &mut Drawing, scene: &Scene, communities: &[usize], room: Are
 }
 
 /// Scales the `layout` to the middle of the `room`, paints its lines, and returns its discs.
-fn place(drawing: &mut Drawing, mut layout: Layout, room: Area) -> Vec<Disc> {
+fn place(drawing: &mut Drawing, layout: &Layout, room: Area) -> Vec<Disc> {
     const MOST_SCALE: f64 = 6.0;
     let [width, height] = layout.size;
     let scale = ((room.width() - 4.0 * LINE_HEIGHT) / width)
         .min((room.height() - 2.0 * LINE_HEIGHT) / height)
         .clamp(0.01, MOST_SCALE);
-    for Disc { centre: [x, y], radius, .. } in &mut layout.discs {
-        *x = (room.left + room.right) / 2.0 + scale * (*x - width / 2.0);
-        *y = (room.top + room.bottom) / 2.0 + scale * (*y - height / 2.0);
-        *radius *= scale;
-    }
+    let placed = |&Disc { item, centre: [x, y], radius }: &Disc| {
+        let x = (room.left + room.right) / 2.0 + scale * (x - width / 2.0);
+        let y = (room.top + room.bottom) / 2.0 + scale * (y - height / 2.0);
+        Disc { item, centre: [x, y], radius: scale * radius }
+    };
+    let discs = Vec::from_iter(layout.discs.iter().map(placed));
     for line in &layout.lines {
-        let ends = line.ends.map(|end| layout.discs[end].centre);
+        let ends = line.ends.map(|end| discs[end].centre);
         drawing.paint(Outline::Line { ends, width: line.width }, SOFT, layout.line_opacity());
     }
-    layout.discs
+    discs
 }

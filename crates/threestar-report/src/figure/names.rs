@@ -38,7 +38,7 @@ impl<'a> Names<'a> {
     }
 
     /// Writes the `lines` on the first side of the `disc` that is free, if one is.
-    pub fn add_beside(&mut self, disc: &Disc, lines: &[String]) -> bool {
+    pub fn add_beside(&mut self, disc: &Disc, lines: &[String]) {
         let size = size_of_text(lines);
         let mut areas =
             [[0.0, -1.0], [0.0, 1.0], [1.0, 0.0], [-1.0, 0.0]].into_iter().map(|side| {
@@ -47,10 +47,10 @@ impl<'a> Names<'a> {
                 };
                 Area::around([0, 1].map(shifted), size)
             });
-        let Some(area) = areas.find(|area| self.is_free(area)) else { return false };
-        self.drawing.paint(area.outline(), PAPER, 0.75);
-        self.write(area, lines, INK);
-        true
+        if let Some(area) = areas.find(|area| self.is_free(area)) {
+            self.drawing.paint(area.outline(), PAPER, 0.75);
+            self.write(area, lines, INK);
+        }
     }
 
     fn is_free(&self, area: &Area) -> bool {

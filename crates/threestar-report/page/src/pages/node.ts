@@ -148,7 +148,12 @@ function neighboursSection(level: Level, node: number, { neighbours, shares }: E
   }
   if (weights) {
     const format = (weight: number) => (Number.isInteger(weight) ? count : digits)(weight);
-    columns.push({ name: "Weight", value: (position) => weights[node][position], format });
+    columns.push({
+      name: "Weight",
+      meaning: TERMS.weight,
+      value: (position) => weights[node][position],
+      format,
+    });
   }
   const explainedBy: Column<number> = {
     name: "Link explained by",

@@ -19,20 +19,22 @@ export type InView = Spot & { item: number };
 export interface Discs {
   name: string;
   layout: Layout;
+  /** Whether the discs grow more slowly than the zoom, which makes room for names. */
+  doesSpread?: boolean;
   paint(disc: Disc): Child;
   label(labels: Labels, discs: InView[]): void;
   /** What goes below, for a picture of this width. */
   legend?(width: number): { height: number; content: Child };
 }
 
-function marks({ layout, paint }: Discs): SVGGElement {
+function linesOf(layout: Layout): SVGGElement {
   const lines = layout.lines.map(([one, other, width]) => {
     const [from, to] = [layout.discs[one], layout.discs[other]];
     const ends = { x1: from.x, y1: from.y, x2: to.x, y2: to.y };
     return svg("line", { ...ends, "stroke-width": width, "vector-effect": "non-scaling-stroke" });
   });
   const stroke = { stroke: GREY, "stroke-opacity": layout.lineOpacity };
-  return svg("g", {}, svg("g", stroke, lines), layout.discs.map(paint));
+  return svg("g", stroke, lines);
 }
 
 function zoomable(discs: Discs, width: number) {
@@ -44,7 +46,8 @@ function zoomable(discs: Discs, width: number) {
     .translate((width - scale * across) / 2, (height - scale * down) / 2)
     .scale(scale);
 
-  const plane = marks(discs);
+  const marks = layout.discs.map((disc) => svg("g", {}, discs.paint(disc)));
+  const plane = svg("g", {}, linesOf(layout), marks);
   const names = svg("g", { "pointer-events": "none" });
   const legend = discs.legend?.(width);
   const picture = canvas(
@@ -57,8 +60,13 @@ function zoomable(discs: Discs, width: number) {
   function show(zoomed: ZoomTransform): void {
     const view = zoomed.translate(whole.x, whole.y).scale(whole.k);
     plane.setAttribute("transform", `${view}`);
+    const shrink = discs.doesSpread ? zoomed.k ** -0.7 : 1;
+    for (const [place, { x, y }] of discs.doesSpread ? layout.discs.entries() : []) {
+      const around = `translate(${x * (1 - shrink)} ${y * (1 - shrink)}) scale(${shrink})`;
+      marks[place].setAttribute("transform", around);
+    }
     const inView = layout.discs.flatMap(({ item, x, y, r }) => {
-      const spot = { x: view.applyX(x), y: view.applyY(y), r: view.k * r };
+      const spot = { x: view.applyX(x), y: view.applyY(y), r: view.k * shrink * r };
       const isInside = spot.x >= 0 && spot.x <= width && spot.y >= 0 && spot.y <= height;
       return item !== null && isInside ? { item, ...spot } : [];
     });

@@ -92,6 +92,7 @@ export function pieGraph(level: Level, name: string): HTMLElement {
   return discPicture({
     name,
     layout: level.data.graph,
+    doesSpread: true,
     paint: (disc) => pie(level, disc),
     label: (labels, discs) => nameNodes(level, labels, discs),
     legend: (width) => legend(level, width),
