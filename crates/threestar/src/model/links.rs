@@ -1,11 +1,14 @@
 //! The fitted edges, as the communities explain them.
 
+use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::views::CommunityView;
 use super::{Affinity, Model};
 use crate::base::{Result, best};
 use crate::data::{Network, add_repeats};
+
+const MANY_MEMBERSHIPS: usize = 8;
 
 /// A model with the network that was fitted. Keep it for many nodes.
 #[derive(Debug)]
@@ -109,21 +112,52 @@ impl Links<'_> {
                 members[community as usize].push(node);
             }
         }
+        // A hub's links are added up once, and not again for each of its communities.
+        let is_hub = |node: &usize| model.members(*node).len() > MANY_MEMBERSHIPS;
+        let hubs = (0..model.node_count()).into_par_iter().filter(is_hub);
+        let hubs: Vec<_> = hubs.map(|hub| (hub, self.weight_by_community(hub))).collect();
+        let hubs: HashMap<_, _> = hubs.into_iter().collect();
+
         communities.par_iter_mut().for_each(|view| {
+            let mut ties = Vec::from_iter(view.neighbours.iter_mut().map(|other| &mut other.tie));
+            let mut weights = vec![0.0; ties.len()];
             let mut total = 0.0;
-            let mut weights = vec![0.0; view.neighbours.len()];
-            for link in members[view.heading.community].iter().flat_map(|&node| self.at(node)) {
-                total += link.weight;
-                for &(community, _) in model.members(link.other) {
-                    let mut neighbours = view.neighbours.iter().map(|other| other.tie.community);
-                    if let Some(place) = neighbours.position(|own| own == community as usize) {
-                        weights[place] += link.weight;
+            for &node in &members[view.heading.community] {
+                if let Some((sum, by_community)) = hubs.get(&node) {
+                    total += sum;
+                    for (weight, tie) in weights.iter_mut().zip(&ties) {
+                        *weight += by_community.get(&tie.community).unwrap_or(&0.0);
+                    }
+                    continue;
+                }
+                for link in self.at(node) {
+                    total += link.weight;
+                    let theirs = model.members(link.other);
+                    for (weight, tie) in weights.iter_mut().zip(&ties) {
+                        let is_member = match theirs.len() > MANY_MEMBERSHIPS {
+                            true => members[tie.community].binary_search(&link.other).is_ok(),
+                            false => theirs.iter().any(|own| own.0 as usize == tie.community),
+                        };
+                        *weight += if is_member { link.weight } else { 0.0 };
                     }
                 }
             }
-            for (other, weight) in view.neighbours.iter_mut().zip(weights) {
-                other.tie.links = weight / total.max(f64::MIN_POSITIVE);
+            for (tie, weight) in ties.iter_mut().zip(weights) {
+                tie.links = weight / total.max(f64::MIN_POSITIVE);
             }
         });
+    }
+
+    /// The weight at `node`, and the part of it that leads to each community's members.
+    fn weight_by_community(&self, node: usize) -> (f64, HashMap<usize, f64>) {
+        let mut total = 0.0;
+        let mut weights = HashMap::new();
+        for link in self.at(node) {
+            total += link.weight;
+            for &(community, _) in self.model.members(link.other) {
+                *weights.entry(community as usize).or_default() += link.weight;
+            }
+        }
+        (total, weights)
     }
 }
