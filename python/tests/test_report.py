@@ -293,6 +293,17 @@ def test_types_take_their_names_from_the_columns(page, tagging):
     titled(visit(page, "node/resource/7"), "7 movie")
 
 
+def test_the_links_of_a_node_in_many_communities_count_for_each(page):
+    network = nx.ring_of_cliques(12, 6)
+    network.add_edges_from(("hub", node) for node in range(72))
+    model = threestar.fit(network, k=12)
+    assert sum(share["member"] for share in model.node("hub")["shares"]) == 12
+    model.report("report.html", one_level=True)
+    # Its members have 6 * 6 + 2 + 72 links. Of those, 6 lead to the hub and 6 from it to the other.
+    ties = rows(region(visit(page, "community/0"), "Neighbours"))
+    assert {row[2] for row in ties} <= {f"{12 / 110:.0%}", f"{13 / 110:.0%}"}
+
+
 def test_a_hypergraph_shows_its_attributes(page):
     groups = [
         (f"{club}{n}", f"{club}{(n + step) % 12}")

@@ -12,6 +12,7 @@ use crate::scene::Scene;
 use crate::text::{clipped, wrapped};
 
 const MOST_MAPPED: usize = 200;
+const MOST_NODE_RADIUS: f64 = 13.0;
 const NAME_COLUMNS: usize = 18;
 const LEAST_NAME_COLUMNS: usize = 12;
 
@@ -72,7 +73,11 @@ pub(super) fn graph(drawing: &mut Drawing, scene: &Scene) -> Result<()> {
         key.push((OTHERS, "other communities".into()));
     }
     room.bottom -= legend(drawing, key, room);
-    let discs = place(drawing, &layout, room);
+    let mut discs = place(drawing, &layout, room);
+    let shrink = discs.first().map_or(1.0, |largest| (MOST_NODE_RADIUS / largest.radius).min(1.0));
+    for disc in &mut discs {
+        disc.radius *= shrink;
+    }
     for disc in &discs {
         pie(drawing, scene, &communities, disc);
     }

@@ -10,6 +10,7 @@ import { Labels, type Spot } from "./labels.ts";
 const MARGIN = 20;
 const MOST_ZOOM = 80;
 const MOST_SCALE = 7;
+const MOST_SPREAD_SCALE = 1.2;
 const ZOOM_STEP = 1.6;
 const PAN_STEP = 60;
 
@@ -60,7 +61,7 @@ function zoomable(discs: Discs, width: number) {
   function show(zoomed: ZoomTransform): void {
     const view = zoomed.translate(whole.x, whole.y).scale(whole.k);
     plane.setAttribute("transform", `${view}`);
-    const shrink = discs.doesSpread ? zoomed.k ** -0.7 : 1;
+    const shrink = discs.doesSpread ? Math.min(1, MOST_SPREAD_SCALE / scale) * zoomed.k ** -0.7 : 1;
     for (const [place, { x, y }] of discs.doesSpread ? layout.discs.entries() : []) {
       const around = `translate(${x * (1 - shrink)} ${y * (1 - shrink)}) scale(${shrink})`;
       marks[place].setAttribute("transform", around);
