@@ -40,8 +40,10 @@ def paint(drawing: dict[str, Any], ax: Axes | None) -> Axes:
     shapes = [_patch(shape) for shape in drawing["shapes"]]
     ax.add_collection(PatchCollection(shapes, match_original=True))
     for text in drawing["texts"]:
+        x, y = text["at"]
         ax.text(
-            *text["at"],
+            x,
+            y,
             text["text"],
             size=drawing["font_size"],
             color=text["colour"],

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, overload
 
 from . import _native
+from ._native import Job
 from ._options import Path
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Pictures:
 
     if TYPE_CHECKING:
 
-        def _job(self) -> AbstractContextManager[_native.Job]: ...
+        def _job(self) -> AbstractContextManager[Job]: ...
 
     @overload
     def report(self, path: Path, *, title: str = ..., one_level: bool = ...) -> None: ...

@@ -3,7 +3,7 @@
 import { button, type Child, html, svg } from "../elements.ts";
 import { savePicture } from "../save.ts";
 
-export const FONT_SIZE = 12;
+const FONT_SIZE = 12;
 export const LINE_HEIGHT = 15;
 export const GREY = "#8a94a6";
 export const BLUE = "#2f7fd0";
