@@ -8,6 +8,9 @@ use threestar::{Model, Network, Result};
 
 use super::roster::Roster;
 
+/// The foremost nodes keep this many times the neighbours of the others.
+const FOREMOST_FACTOR: usize = 10;
+
 /// A row for each node of the roster, with its most telling neighbours first.
 #[derive(Serialize)]
 pub(super) struct Neighbours {
@@ -29,7 +32,7 @@ struct Neighbour {
 }
 
 impl Neighbours {
-    /// At most `room` neighbours in all. The nodes that have most lose theirs first.
+    /// About `room` neighbours in all. The nodes that have most lose theirs first.
     pub fn of(model: &Model, network: &Network, roster: &Roster, room: usize) -> Result<Self> {
         let links = model.links(network)?;
         let row = |&node: &usize| {
@@ -49,8 +52,12 @@ impl Neighbours {
         };
         let (mut rows, counts): (Vec<_>, Vec<_>) = roster.nodes.par_iter().map(row).unzip();
         let longest = longest_within(rows.iter().map(Vec::len).collect(), room);
-        for row in &mut rows {
-            row.truncate(longest);
+        let mut lengths = vec![longest; rows.len()];
+        for place in roster.foremost.iter().filter_map(|&node| roster.place(node)) {
+            lengths[place as usize] = longest.saturating_mul(FOREMOST_FACTOR);
+        }
+        for (row, length) in rows.iter_mut().zip(lengths) {
+            row.truncate(length);
         }
         let is_weighted = network.is_weighted() || model.schema().has_triples();
         Ok(Self {

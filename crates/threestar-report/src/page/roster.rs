@@ -35,6 +35,8 @@ pub(super) struct Roster {
     /// In the model's order, in which their ids compress well.
     pub nodes: Vec<usize>,
     places: Vec<Option<u32>>,
+    /// The first few of the ranking, which a reader meets first.
+    pub foremost: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -50,12 +52,13 @@ impl Roster {
     /// The first `count` nodes of the `ranking`.
     pub fn new(model: &Model, ranking: &[usize], count: usize) -> Self {
         let mut nodes = ranking[..count.min(ranking.len())].to_vec();
+        let foremost = nodes[..nodes.len() / 50].to_vec();
         nodes.sort_unstable();
         let mut places = vec![None; model.node_count()];
         for (&node, place) in nodes.iter().zip(0..) {
             places[node] = Some(place);
         }
-        Self { nodes, places }
+        Self { nodes, places, foremost }
     }
 
     pub fn place(&self, node: usize) -> Option<u32> {

@@ -89,8 +89,7 @@ function reasonColumns(level: Level): Column<Explained>[] {
   const names = (some: number[]) =>
     joined(some.map((other) => [nodeLink(level, other), typeMark(other)]));
   const cell = ({ links, through }: Explained) => {
-    if (through.length === 0)
-      return links > 0 && html("small", {}, "nodes that are not on this page");
+    if (through.length === 0) return links > 0 && html("small", {}, "left out");
     const holder = html("div", { class: "through" }, names(through.slice(0, NAMED_PER_SHARE)));
     const more = through.length - NAMED_PER_SHARE;
     const showAll = () =>
@@ -109,6 +108,16 @@ function reasonColumns(level: Level): Column<Explained>[] {
   ];
 }
 
+function neighboursLeftOut(node: number, { places, counts }: Neighbours): Child {
+  return (
+    places[node].length < counts[node] &&
+    omission(
+      `The page has room for ${count(places[node].length)} of its ${count(counts[node])} neighbours. `,
+      [code("threestar show DIR --node ID"), " reads all its edges."],
+    )
+  );
+}
+
 function sharesSection(level: Level, node: number, edges: Edges | false): Child {
   const rows = level.shares(node);
   if (rows.length === 0) return section("Shares", "It has no community.");
@@ -117,7 +126,9 @@ function sharesSection(level: Level, node: number, edges: Edges | false): Child 
   return section(
     name,
     null,
-    !edges && omission("The edges were not at hand, so its links and neighbours are left out."),
+    edges
+      ? neighboursLeftOut(node, edges.neighbours)
+      : omission("The edges were not at hand, so its links and neighbours are left out."),
     edges
       ? table<Explained>({
           name,
@@ -132,8 +143,7 @@ function sharesSection(level: Level, node: number, edges: Edges | false): Child 
 function neighboursSection(level: Level, node: number, { neighbours, shares }: Edges): Child {
   const { weights, directions } = neighbours;
   const others = neighbours.places[node];
-  const all = neighbours.counts[node];
-  if (all === 0) return section("Neighbours", "It has none.");
+  if (neighbours.counts[node] === 0) return section("Neighbours", "It has none.");
   const explaining = new Map<number, number>();
   for (const { community, through } of shares.toReversed()) {
     for (const other of through) explaining.set(other, community);
@@ -167,12 +177,7 @@ function neighboursSection(level: Level, node: number, { neighbours, shares }: E
   return section(
     "Neighbours",
     null,
-    others.length < all &&
-      omission(`The page has room for ${count(others.length)} of its ${count(all)} neighbours, `, [
-        "here and under Through. ",
-        code("threestar show DIR --node ID"),
-        " reads all its edges.",
-      ]),
+    neighboursLeftOut(node, neighbours),
     others.length > 0 &&
       table({
         name: "Neighbours",
