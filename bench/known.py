@@ -1,4 +1,4 @@
-"""Measures fits with attributes, with seeds and of hypergraphs, by the NMI of each node's main community."""
+"""Scores fits with attributes, with seeds and of hypergraphs by the NMI of the main communities."""
 
 import argparse
 import json

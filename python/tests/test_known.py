@@ -19,6 +19,7 @@ RANDOM = np.random.default_rng(5)
 CLASSES = np.arange(N) % 4
 ENDS = RANDOM.integers(N, size=(1500, 2))
 ENDS[:1100, 1] += CLASSES[ENDS[:1100, 0]] - CLASSES[ENDS[:1100, 1]]
+ENDS = np.unique(np.sort(ENDS[ENDS[:, 0] != ENDS[:, 1]]), axis=0)
 VECTORS = RANDOM.normal(size=(4, 16))[CLASSES] + 1.2 * RANDOM.normal(size=(N, 16))
 WORDS = RANDOM.random((N, 80)) < np.where(np.arange(80) % 4 == CLASSES[:, None], 0.25, 0.03)
 PEOPLE = pd.DataFrame(

@@ -134,6 +134,7 @@ def test_a_reader_follows_any_thread_and_sees_the_figures_of_show(reader, novel,
         edges = [(end, edge["weight"]) for one in own for end, edge in characters[one].items()]
         across = sum(weight for end, weight in edges if end in theirs) / sum(e[1] for e in edges)
         assert row[1:] == [str(len(own & theirs)), f"{across:.0%}"]
+        assert (tie["shared"], tie["links"]) == (len(own & theirs), pytest.approx(across))
     region(reader, "Neighbours").locator("a[href^='#shared']").first.click()
     titled(reader, re.compile("Shared by"))
     assert len(rows(reader)) == int(ties[0][1]) and "Marius" in [row[0] for row in rows(reader)]

@@ -192,7 +192,7 @@ impl Model {
     fn community(&self, py: Python, job: &Job, name: &str, top: usize) -> PyResult<String> {
         job.run(py, || {
             let views = Views::new(&self.model);
-            Ok(json!(views.communities(top, top).nth(views.find_community(name)?)).to_string())
+            Ok(json!(views.community(name, self.network.as_deref(), top)?).to_string())
         })
     }
 

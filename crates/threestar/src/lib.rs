@@ -60,8 +60,8 @@ pub use method::{
     Branch, Learned, Method, Offer, Options, Purity, Solver, SourceWeight, Spectrum, Start,
 };
 pub use model::{
-    Community, Directory, Enrichment, FALSE_DISCOVERY_RATE, Holdout, Membership, Model, Rate,
-    Trait, views,
+    Community, Directory, Enrichment, FALSE_DISCOVERY_RATE, Holdout, Link, Links, Membership,
+    Model, Rate, Reason, Trait, views,
 };
 
 /// The parts of a model and of a network, as they are saved. They change with the model's format.

@@ -43,8 +43,8 @@ pub(crate) fn run(arguments: Arguments, console: &Console) -> Result<()> {
     let views = Views::new(model);
     let top = arguments.top.unwrap_or(10);
     if let Some(name) = &arguments.community {
-        let view = views.communities(top, top).nth(views.find_community(name)?);
-        console.result(&json!(view), || view.iter().flat_map(model_text::community).collect())
+        let view = views.community(name, read_network(&arguments.result, model)?.as_ref(), top)?;
+        console.result(&json!(view), || model_text::community(&view))
     } else if let Some(name) = &arguments.node {
         let node = find_node(model, arguments.node_type.as_deref(), name, console)?;
         let view = match read_network(&arguments.result, model)? {

@@ -9,6 +9,7 @@ use crate::Result;
 use crate::error::quote;
 use crate::source::Source;
 use crate::table::number::{is_number, unpadded};
+use crate::table::top::MOST_TITLE_ROWS;
 use crate::table::{Complaint, Head, Table, names};
 
 /// A file about the nodes of a network.
@@ -79,10 +80,18 @@ impl<'a> Nodes<'a> {
             cells.len() > 1 && names::node_column(cells, &[]).is_some() && !self.has(&cells[0])
         };
         let mut table = Table::open(Source::open(path)?, options, &is_header, observer)?;
-        let first = &table.first_row()?.cells;
+        table.first_row()?;
+        // A title has one cell.
+        let top = table
+            .sample
+            .iter()
+            .take(MOST_TITLE_ROWS)
+            .position(|row| row.cells.len() > 1)
+            .unwrap_or(0);
+        let first = &table.sample[top].cells;
         let is_word = |(column, cell): (usize, &String)| {
             !is_number(cell)
-                && table.sample[1..].iter().all(|row| row.cells.get(column) != Some(cell))
+                && table.sample[top + 1..].iter().all(|row| row.cells.get(column) != Some(cell))
         };
         let header = match self.has(&first[0]) {
             true => Some(false),

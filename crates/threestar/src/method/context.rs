@@ -121,13 +121,16 @@ impl<'a, B: Backend> Context<'a, B> {
         Ok(Quality::of(&self.contract(partition)?).mixing())
     }
 
-    /// The log of how much likelier an edge is within a community of `partition` than across. Where they link
-    /// across, pass the fraction of the edges that ignore them, the `background`.
+    /// The nats of attributes that are worth one edge: the log of how much likelier an edge is within a community
+    /// of `partition` than across, over the attributes' reliability. Where they link across,
+    /// pass the fraction of the edges that ignore them, the `background`.
     pub fn nats_per_edge(&self, partition: &Partition, background: Option<f32>) -> Result<f32> {
         let quality = Quality::of(&self.contract(partition)?);
         let background = background.map_or(quality.mixing(), f64::from).max(1e-3);
         let odds = (1.0 - background) / (background * quality.expected);
-        Ok((odds.ln_1p() as f32).max(tuning::LEAST_NATS_PER_EDGE))
+        let reliability =
+            self.attributes.as_ref().map_or(Ok(1.0), |own| own.reliability(partition))?;
+        Ok((odds.ln_1p() as f32).max(tuning::LEAST_NATS_PER_EDGE) / reliability)
     }
 
     /// The graph of the communities of `partition`, and of one more for the nodes that are in none.

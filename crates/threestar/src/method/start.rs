@@ -96,7 +96,12 @@ fn rings<B: Backend>(context: &Context<B>, plan: &Plan) -> Result<Option<Network
         return Ok(None);
     }
     let weights = context.pairs()?.arrays().2;
-    let rings = context.nodes.rings(weights, tuning::RING_REACH, Key::new(plan.seed, "rings"));
+    let rings = context.nodes.rings(
+        weights,
+        &context.outline.cap.factors,
+        tuning::RING_REACH,
+        Key::new(plan.seed, "rings"),
+    );
     Ok(Some(rings).filter(|rings| rings.edge_count() > 0))
 }
 

@@ -201,6 +201,9 @@ pub const RANGES: usize = 6;
 /// With this many numbers that most nodes have none of, they are amounts, as of words, and not measures.
 pub const LEAST_BAG: usize = 20;
 
+/// This many measures with fractions are one source, as the columns of an embedding are. Each alone may say too little to show.
+pub const LEAST_VECTOR: usize = 10;
+
 /// The columns that attributes are reduced to, and the rounds that find them. They tell half as many communities apart.
 pub const EMBEDDING_WIDTH: usize = 64;
 pub const EMBEDDING_ROUNDS: usize = 3;
@@ -240,6 +243,9 @@ pub const MOST_OBSERVATIONS: f32 = 20.0;
 /// The fraction of a node's features that its community is taken to explain. The rest keeps one odd feature from ruling it out.
 pub const EXPLAINED_FEATURES: f32 = 0.9;
 
+/// Attributes that have to do with the edges count for at least this, however seldom they name a node's community.
+pub const LEAST_RELIABILITY: f32 = 0.05;
+
 /// In the features' rates, a node counts for each community by this power of its count there.
 pub const SHARPNESS: i32 = 4;
 
@@ -257,10 +263,6 @@ pub const OWN_SEEDS: f32 = 0.01;
 
 /// The passes of moves that follow, since that spread ignores where communities end.
 pub const SEEDED_PASSES: usize = 8;
-
-pub fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(format!("K_{name}")).map_or(default, |own| own.parse().unwrap())
-}
 
 // Using a model
 

@@ -197,7 +197,7 @@ impl Model {
 
     fn enrichments(&self, attributes: &Attributes, rate: f64) -> Result<Vec<Enrichment>> {
         require_option((0.0..=1.0).contains(&rate), "fdr", "must be from 0 to 1")?;
-        let features = Features::of(attributes, |_| true)?;
+        let features = Features::of_all(attributes)?;
         let memberships =
             Memberships { shares: self.shares.clone(), least: self.least_shares.clone() };
         let enrichment = |test: Test| {

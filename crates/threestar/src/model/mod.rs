@@ -16,6 +16,7 @@ use std::ops::Range;
 pub(crate) use affinity::Affinity;
 pub use directory::Directory;
 pub use enrichment::{Enrichment, FALSE_DISCOVERY_RATE, Trait};
+pub use links::{Link, Links, Reason};
 pub use parts::{Community, Holdout, ModelParts, Rate};
 
 use crate::base::{Error, Result};

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Affinity, Community, Directory, Membership, Model, Trait};
+use super::{Community, Directory, Membership, Model, Trait};
 use crate::base::{Error, Result, add_up, best, margins};
-use crate::data::{Network, add_repeats};
+use crate::data::Network;
 
 /// A node, by name.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -55,7 +55,8 @@ pub struct Tie {
     pub community: usize,
     /// The number of nodes that are members of both.
     pub shared: usize,
-    /// The fraction of this one's links that go to or come from the other.
+    /// The fraction of the weight at this one's members that leads to a member of the other.
+    /// It is the model's estimate, until [`Links::count`](crate::Links::count) has seen the edges.
     pub links: f64,
 }
 
@@ -207,6 +208,25 @@ impl<'a> Views<'a> {
         })
     }
 
+    /// The community with this number or label, with up to `count` members of each type and as many
+    /// neighbours. With the fitted `network`, the links to those are counted.
+    ///
+    /// # Errors
+    /// If there is no such community, or `network` is another one.
+    pub fn community(
+        &self,
+        name: &str,
+        network: Option<&Network>,
+        count: usize,
+    ) -> Result<CommunityView<'a>> {
+        let community = self.find_community(name)?;
+        let mut views = Vec::from_iter(self.communities(count, count).nth(community));
+        if let Some(network) = network {
+            self.model.links(network)?.count(&mut views);
+        }
+        Ok(views.remove(0))
+    }
+
     fn ties(&self) -> Vec<Vec<Tie>> {
         let (model, mut shared) = (self.model, hashbrown::HashMap::<_, usize>::new());
         for node in 0..model.node_count() {
@@ -259,45 +279,11 @@ impl<'a> Views<'a> {
     /// # Errors
     /// If `network` is not the one that was fitted.
     pub fn explained(&self, node: usize, network: &Network, count: usize) -> Result<NodeView<'a>> {
-        let model = self.model;
+        let reasons = self.model.links(network)?.reasons(node, count);
         let mut view = self.node(node);
-        model.require_fitted_to(network)?;
-        let affinity = Affinity::of(model);
-        let own = model.shares.row(node);
-        let mut links = vec![0; own.len()];
-        let mut others = vec![Vec::new(); own.len()];
-        for entry in network.adjacency.span(node) {
-            let leaf = network.adjacency.columns[entry] as usize;
-            let is_target = leaf >= model.node_count() || (model.ids.len() == 2 && leaf < node);
-            let ends = [leaf % model.node_count()]
-                .into_iter()
-                .chain(network.thirds.get(entry).map(|&third| third as usize));
-            let mut odds = vec![0.0; own.len()];
-            for other in ends.clone().map(|end| model.shares.row(end)) {
-                let (source, target) = if is_target { (other, own) } else { (own, other) };
-                for (places, part) in affinity.parts(source, target) {
-                    odds[places[usize::from(is_target)]] += part;
-                }
-            }
-            let total: f32 = odds.iter().sum();
-            if let [(place, odds)] =
-                best(odds.into_iter().enumerate().filter(|odds| odds.1 > 0.0), 1)[..]
-            {
-                links[place] += 1;
-                let weight = network.weights.as_ref().map_or(1.0, |weights| weights[entry] as f32);
-                // Among equals, the better-known neighbour says more.
-                others[place].extend(
-                    ends.map(|end| (end, weight * odds / total * model.evidence[end].ln_1p())),
-                );
-            }
-        }
-        for ((part, links), mut others) in view.shares.iter_mut().zip(links).zip(others) {
-            add_repeats(&mut others);
-            part.links = Some(links);
-            part.through = best(others.into_iter(), count)
-                .into_iter()
-                .map(|other| self.name(other.0))
-                .collect();
+        for (part, reason) in view.shares.iter_mut().zip(reasons) {
+            part.links = Some(reason.links);
+            part.through = reason.through.into_iter().map(|other| self.name(other)).collect();
         }
         Ok(view)
     }

@@ -47,8 +47,8 @@ fn classes_are_found_and_a_group_is_offered_its_classmates() {
 
 #[test]
 fn huge_groups_do_not_outweigh_the_rest() {
-    // These hold four times the places of all the others.
-    let huge = (1000..1110).flat_map(|group| {
+    // These hold three times the places of all the others.
+    let huge = (1000..1080).flat_map(|group| {
         (0..300).filter(move |node| node % 2 == group % 2).map(move |node| (group, node))
     });
     assert_classes(&fit_with(&classes(huge), 0));

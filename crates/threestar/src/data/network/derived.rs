@@ -80,11 +80,17 @@ impl Network {
 
     /// A graph of the same nodes in which the members of each of a hypergraph's groups stand in a ring, in an
     /// order by `key`. Each is linked to those up to `reach` places on, and shares out among them its entry of `weights`.
-    pub(crate) fn rings(&self, weights: &[f32], reach: usize, key: Key) -> Self {
+    ///
+    /// A group that is capped, by its one of the `factors`, leaves out the nodes that are in no other. They would outnumber the rest.
+    pub(crate) fn rings(&self, weights: &[f32], factors: &[f32], reach: usize, key: Key) -> Self {
         let mut rows = Rows::default();
         for group in 0..self.ids[0].len() {
             let mut ring = Vec::from_iter(self.adjacency.span(group));
             let member = |entry: usize| self.adjacency.columns[entry];
+            ring.retain(|&entry| {
+                factors.get(group).is_none_or(|&own| own == 1.0)
+                    || self.degree(member(entry) as usize) > 1
+            });
             ring.sort_by_cached_key(|&entry| key.child(group).bits(member(entry) as usize));
             let steps = reach.min(ring.len().saturating_sub(1));
             for (place, &entry) in ring.iter().enumerate() {

@@ -66,10 +66,7 @@ impl<'a> Embedding<'a> {
         let cpu = Cpu::new(self.observer);
         let plan = Plan { seed: Key(plan.seed).bits(restart), ..*plan };
         let place = Key::new(plan.seed, "stars").permuted(self.nodes.len());
-        let count = self
-            .nodes
-            .len()
-            .min(tuning::knob("N", tuning::EMBEDDED_PER_COMMUNITY as f32) as usize * k)
+        let count = self.nodes.len().min(tuning::EMBEDDED_PER_COMMUNITY * k)
             / if restart > 0 { 2 } else { 1 };
         let sample = || {
             Block::from_rows(count, self.stars.columns, |at, row| {

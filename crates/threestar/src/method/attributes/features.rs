@@ -13,6 +13,9 @@ use crate::method::tuning;
 /// What the attributes that nodes simply have or lack are called together.
 const BAG: &str = "attributes";
 
+/// And the columns of an embedding.
+const VECTOR: &str = "vector";
+
 /// A category, a range of numbers or a word of some attribute, or just the attribute.
 #[derive(Debug, Clone)]
 pub(crate) struct Feature {
@@ -50,16 +53,33 @@ impl Feature {
 }
 
 impl Features {
-    /// Those of the attributes that pass `is_wanted`.
-    pub fn of(attributes: &Attributes, is_wanted: impl Fn(usize) -> bool) -> Result<Self> {
+    /// Those of all `attributes`, with a source for each that is no amount.
+    pub fn of_all(attributes: &Attributes) -> Result<Self> {
+        Self::of(attributes, false)
+    }
+
+    /// Those of the attributes that a fit may use, with one source for an embedding.
+    pub fn for_fit(attributes: &Attributes) -> Result<Self> {
+        Self::of(attributes, true)
+    }
+
+    fn of(attributes: &Attributes, is_for_fit: bool) -> Result<Self> {
         let count = attributes.names.len();
         let (starts, entries) = grouped(&attributes.columns, count);
         let values = |attribute: usize| {
             let own = &entries[starts[attribute]..starts[attribute + 1]];
             own.iter().map(|&entry| attributes.number(entry as usize))
         };
-        let wanted = Vec::from_iter((0..count).filter(|&at| is_wanted(at) && values(at).len() > 0));
-        let (bag, others) = split_bag(attributes, wanted, values);
+        let wanted = Vec::from_iter(
+            (0..count)
+                .filter(|&at| (attributes.are_used[at] || !is_for_fit) && values(at).len() > 0),
+        );
+        let (bag, mut others) = split_bag(attributes, wanted, values);
+        let has_fractions =
+            |&attribute: &usize| values(attribute).any(|value| value.fract() != 0.0);
+        others.sort_by_cached_key(|attribute| !has_fractions(attribute));
+        let vector = Some(others.partition_point(has_fractions));
+        let vector = vector.filter(|&width| is_for_fit && width >= tuning::LEAST_VECTOR);
         let positive = || bag.iter().flat_map(|&at| values(at)).filter(|&value| value > 0.0);
         let typical = match attributes.values.is_empty() {
             true => 1.0,
@@ -98,6 +118,11 @@ impl Features {
             features.extend(values.into_iter().map(feature));
             sources.push(Source { name: name(attribute), features: first..features.len() });
             codings[attribute] = Some((first, coding));
+        }
+        if let Some(width) = vector {
+            let first = sources.len() - others.len();
+            let features = sources[first].features.start..sources[first + width - 1].features.end;
+            sources.splice(first..first + width, [Source { name: VECTOR.to_owned(), features }]);
         }
 
         let fill = |(): &mut (), node: usize, tally: &mut Tally| {

@@ -19,14 +19,14 @@ use super::points::to_unit;
 use crate::backend::Products;
 use crate::backend::cpu::{Cpu, Sparse};
 use crate::base::{Key, Result, best};
-use crate::data::{Counts, Network, Shares, add_repeats, normalise};
+use crate::data::{Counts, Network, Partition, Shares, add_repeats, normalise};
 use crate::method::tuning;
 
 /// How much a fit made of one attribute, or of all those that nodes simply have or lack.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SourceWeight {
-    /// The attribute's name, or `attributes` for those together.
+    /// The attribute's name, or `attributes` for those together, or `vector` for an embedding.
     pub name: String,
     /// How much more alike in it neighbours are than any two nodes, from 0 to 1. It is 0, and the
     /// source was left out, if chance could have made the difference.
@@ -56,7 +56,7 @@ impl Attributed {
         let Some(attributes) = network.attributes().filter(|_| network.uses_attributes()) else {
             return Ok((None, Vec::new()));
         };
-        let all = Features::of(attributes, |attribute| attributes.are_used[attribute])?;
+        let all = Features::for_fit(attributes)?;
         let profiles = profiles(&all, &vec![1.0; all.sources.len()])?;
         let mut assortativities =
             assortativity::assortativities(network, &all, &profiles, Key::new(seed, "siblings"));
@@ -78,6 +78,33 @@ impl Attributed {
             assortativities,
         };
         Ok((Some(attributed), sources))
+    }
+
+    /// How far beyond chance a node's attributes name its community of `partition`, from near 0 to 1: Cohen's kappa.
+    ///
+    /// The rates alone cannot tell. Attributes that belong to another node speak as clearly as the right ones.
+    pub fn reliability(&self, partition: &Partition) -> Result<f32> {
+        const NODES: usize = 4000;
+        let shares = partition.to_shares();
+        let rates = Rates::new(self, &shares)?;
+        let mut scorer = Scorer::new(&rates);
+        let is_known = |&node: &usize| {
+            partition.get(node).is_some() && !self.features.amounts.pattern.span(node).is_empty()
+        };
+        let nodes = Vec::from_iter((0..shares.node_count()).filter(is_known));
+        let mut right = 0.0;
+        let mut by_chance = 0.0;
+        let mut all = 0.0;
+        for &node in nodes.iter().step_by(nodes.len().div_ceil(NODES).max(1)) {
+            let scores = scorer.scores(node, shares.row(node), std::iter::empty());
+            if let Some((named, _)) = scores.max_by(|a, b| a.1.total_cmp(&b.1)) {
+                right += f32::from(partition.get(node) == Some(named as u32));
+                by_chance += rates.log_sizes[named].exp();
+                all += 1.0;
+            }
+        }
+        Ok(((right - by_chance) / f32::max(all - by_chance, 1.0))
+            .clamp(tuning::LEAST_RELIABILITY, 1.0))
     }
 
     /// The counts `by_edges`, with each node's attributes as so many more edges as they are worth.

@@ -234,11 +234,17 @@ impl Level {
         })
     }
 
-    /// This level of a hypergraph's nodes, with each group where most of its members are.
+    /// This level of a hypergraph's nodes, with each group where most of its members are, and any other node with its groups.
     pub(super) fn with_groups<B: Backend>(&self, context: &Context<B>) -> Result<Self> {
         let mut level = self.clone();
         let groups = context.outline.types[0].clone();
-        adopt(context.graph()?, &mut level.partition, &Vec::from_iter(0..groups.end as u32))?;
+        let orphans =
+            (0..level.partition.labels.len()).filter(|&node| self.partition.get(node).is_none());
+        adopt(
+            context.graph()?,
+            &mut level.partition,
+            &Vec::from_iter(orphans.map(|node| node as u32)),
+        )?;
         for group in groups {
             let members = context.nodes.adjacency.row(group).iter().map(|&node| node as usize);
             let own =

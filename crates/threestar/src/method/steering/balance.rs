@@ -42,36 +42,50 @@ impl<'a> Balancer<'a> {
         Sparse::tallied((partition.k, partition.k), || (), fill)
     }
 
-    /// Builds each community that is too large again from its nodes, by Louvain's moves into parts that have room.
+    /// Builds each community that is too large again from its nodes by Louvain's moves: first into its own parts, and
+    /// then into ones that have room.
     pub fn split(&mut self, key: Key) -> Result<()> {
         let whole = self.partition.clone();
-        let sizes = whole.sizes();
-        let loosened = whole.labels.iter().zip(whole.k as u32..).map(|(&label, own)| {
-            let is_large =
-                sizes.get(label as usize).is_some_and(|&size| size as usize > self.bounds.most);
-            if is_large { own } else { label }
-        });
-        self.partition = Partition::compact(loosened.collect(), whole.k + whole.labels.len());
-        for level in 0.. {
-            let mut homes = vec![0; self.partition.k];
-            for (&part, &home) in self.partition.labels.iter().zip(&whole.labels) {
-                homes.get_mut(part as usize).into_iter().for_each(|own| *own = home);
+        for is_capped in [false, true] {
+            self.loosen();
+            for level in 0.. {
+                let mut homes = vec![0; self.partition.k];
+                for (&part, &home) in self.partition.labels.iter().zip(&whole.labels) {
+                    homes.get_mut(part as usize).into_iter().for_each(|own| *own = home);
+                }
+                let groups = self.group(&homes, is_capped, key.child(level))?;
+                if groups.k == self.partition.k {
+                    break;
+                }
+                self.partition = self.partition.clone().prolong(&groups);
             }
-            let groups = self.group(&homes, key.child(level))?;
-            if groups.k == self.partition.k {
-                break;
-            }
-            self.partition = self.partition.clone().prolong(&groups);
         }
         Ok(())
     }
 
-    /// Moves each part to the group that raises modularity most, among those with room and the same of the `homes`.
-    fn group(&self, homes: &[u32], key: Key) -> Result<Partition> {
+    /// Leaves each node of a community that is too large alone.
+    fn loosen(&mut self) {
+        let Partition { labels, k } = &self.partition;
+        let sizes = self.partition.sizes();
+        let is_large = |label: u32| {
+            sizes.get(label as usize).is_some_and(|&size| size as usize > self.bounds.most)
+        };
+        let loosened = labels
+            .iter()
+            .zip(*k as u32..)
+            .map(|(&label, own)| if is_large(label) { own } else { label });
+        self.partition = Partition::compact(loosened.collect(), k + labels.len());
+    }
+
+    /// Moves each part to the group with the same of the `homes` that raises modularity most: that of its home, or
+    /// if the move `is_capped` that of the whole, among groups with room.
+    fn group(&self, homes: &[u32], is_capped: bool, key: Key) -> Result<Partition> {
         let links = self.contraction(&self.partition)?;
         let volume = |part: usize| links.row(part).map(|link| f64::from(link.1)).sum::<f64>();
         let own_volumes = Vec::from_iter((0..homes.len()).map(volume));
-        let total: f64 = own_volumes.iter().sum();
+        let whole: f64 = own_volumes.iter().sum();
+        let by_home =
+            Partition { labels: homes.to_vec(), k: homes.len() }.totals(|part| own_volumes[part]);
         let own_sizes = self.partition.sizes();
         let mut volumes = own_volumes.clone();
         let mut sizes = own_sizes.clone();
@@ -82,6 +96,7 @@ impl<'a> Balancer<'a> {
         for _ in 0..tuning::PASSES {
             self.observer.proceed()?;
             for part in order.iter().map(|&part| part as usize) {
+                let total = if is_capped { whole } else { by_home[homes[part] as usize] };
                 let from = labels[part] as usize;
                 volumes[from] -= own_volumes[part];
                 sizes[from] -= own_sizes[part];
@@ -93,7 +108,8 @@ impl<'a> Balancer<'a> {
                     |to: usize| f64::from(tally.get(to)) - own_volumes[part] * volumes[to] / total;
                 let is_open = |&to: &usize| {
                     homes[to] == homes[part]
-                        && (sizes[to] + own_sizes[part]) as usize <= self.bounds.most
+                        && (!is_capped
+                            || (sizes[to] + own_sizes[part]) as usize <= self.bounds.most)
                         && gain(to) > gain(from)
                 };
                 let open = tally.entries().map(|link| link.0).filter(is_open);
