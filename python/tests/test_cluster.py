@@ -171,9 +171,19 @@ def test_a_bad_row_is_named(client, change, cause):
         threestar.fit(dd.from_pandas(edges, npartitions=2), client=client)
 
 
+def test_attributes_count_where_the_client_reads_the_edges(client, graph, model):
+    fits = [
+        threestar.fit(graph.edges, attributes=model.to_numpy(), client=own)
+        for own in (client, None)
+    ]
+    assert fits[0].summary["attributes"]["edges_weight"] < 1
+    assert threestar.evaluate(*fits)["error"] < 0.01
+
+
 def test_what_a_cluster_cannot_do_is_refused(client, tagging):
     frame = dd.from_pandas(tagging.edges.to_pandas(), npartitions=2)
-    for options in ({"min_tag": 2}, {"holdout": True}, {"device": "cuda"}):
+    steered = {"attributes": "people.csv"}, {"seeds": {0: "a"}}, {"max_size": 50}
+    for options in ({"min_tag": 2}, {"holdout": True}, {"device": "cuda"}, *steered):
         with pytest.raises(threestar.OptionError, match=next(iter(options))):
             threestar.fit(frame, client=client, **options)
     with pytest.raises(threestar.InputError, match="no edges"):

@@ -189,5 +189,9 @@ import threestar
 edges = threestar.generate_mmsb().edges
 model = threestar.fit(edges, device="cuda", holdout=True)
 assert threestar.evaluate(model, threestar.fit(edges))["error"] < 0.01
+known = {"attributes": model.to_numpy(), "seeds": {0: "a"}, "max_size": 10**6}
+both = [threestar.fit(edges, device=device, **known) for device in ("cuda", "cpu")]
+assert both[0].summary["attributes"]["edges_weight"] < 1
+assert threestar.evaluate(*both)["error"] < 0.01
 """
     assert on_gpu("", program=("-c", script))[1]["launches"] > 0

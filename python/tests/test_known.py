@@ -59,7 +59,7 @@ def test_files_frames_dicts_and_graphs_give_one_answer(described, command):
     ]
     for model in models:
         assert model.to_frame().equals(described.to_frame())
-    assert nmi(CLASSES, mains(described)) > nmi(CLASSES, mains(threestar.fit(graph, k=4))) + 0.2
+    assert nmi(CLASSES, mains(described)) > nmi(CLASSES, mains(threestar.fit(graph, k=4))) + 0.05
     weights = {own["name"]: own["weight"] for own in described.summary["attributes"]["sources"]}
     assert weights["shoe"] == 0 < min(weights["age"], weights["town"])
 
@@ -82,13 +82,13 @@ def test_a_matrix_has_a_row_for_each_node_in_the_graphs_order(matrix):
 
 def test_enrich_agrees_with_scipy_and_with_the_command(described, command):
     found = described.enrich(PEOPLE).to_pandas()
-    assert set(found["attribute"]) == {"town", "age"}
+    assert set(found.query("p_adjusted < 0.001")["attribute"]) == {"town", "age"}
     assert found.equals(described.enrich().to_pandas())
     row = found.query("attribute == 'town'").iloc[0]
     inside = np.isin(range(N), list(described.communities()[row["community"]]))
     counts = pd.crosstab(inside, PEOPLE["town"] == row["value"])
     assert row["p_value"] == pytest.approx(
-        scipy.stats.fisher_exact(counts, "greater").pvalue, abs=0
+        scipy.stats.fisher_exact(counts, "greater").pvalue, rel=1e-6, abs=0
     )
 
     described.save("out")

@@ -206,7 +206,6 @@ impl Lists {
                 .filter(|own| !is_used(own))
                 .map(|own| head.name(own))
                 .collect(),
-            notes: vec![format!("Members are separated by {:?}.", self.separator).into()],
             ..Reading::default()
         }
     }

@@ -84,6 +84,17 @@ impl<'a, B: Backend> Context<'a, B> {
         self.attributes.is_some() || self.nodes.seeds().is_some()
     }
 
+    /// Whether nodes have only a few features each, as in a table of categories, rather than a text's or a vector's.
+    pub fn has_few_features(&self) -> bool {
+        self.attributes.as_ref().is_some_and(Attributed::are_few)
+    }
+
+    /// `plan`, for the refinement of a partition that came from attributes.
+    pub fn after_embedding(&self, plan: &Plan) -> Plan {
+        let sweeps = if self.has_few_features() { tuning::SWEEPS } else { tuning::EMBEDDED_SWEEPS };
+        Plan { sweeps: plan.sweeps.or(Some(sweeps)), ..*plan }
+    }
+
     /// The number of nodes that have an edge.
     pub fn linked(&self) -> usize {
         self.weights.iter().filter(|&&weight| weight > 0.0).count()

@@ -99,11 +99,6 @@ impl Plan {
         Self::new(&Options { seed: self.seed, ..Options::default() }, kind)
     }
 
-    /// This plan for a partition that came from attributes.
-    pub fn after_embedding(&self) -> Self {
-        Self { sweeps: self.sweeps.or(Some(tuning::EMBEDDED_SWEEPS)), ..*self }
-    }
-
     pub fn refines(&self) -> bool {
         self.sweeps != Some(0)
     }

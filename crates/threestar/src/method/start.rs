@@ -52,15 +52,39 @@ pub(crate) fn choose_start<'a, B: Backend>(
     };
     let Some(proposal) = Proposal::of(context, plan)? else { return by_edges(probe) };
     let (spectrum, purity) = probe.as_ref().map(Probe::evidence).unwrap_or_default();
-    if proposal.is_exhausted {
+    let (level, levels) = proposal.levels(context, plan)?;
+    let mut refinement = level.refinement(context, plan, levels.start)?;
+    let is_contested = context.has_few_features() && !is_tensor && !proposal.is_exhausted;
+    if proposal.is_exhausted
+        || (is_contested && !outdoes_moves(context, plan, &mut refinement, level.partition.k)?)
+    {
         let started = by_edges(probe)?;
-        if started.1.levels.beats_chance {
+        if started.1.levels.beats_chance || plan.k.is_some() {
             return Ok(started);
         }
     }
-    let (level, levels) = proposal.levels(context, plan)?;
-    let refinement = level.refinement(context, plan, levels.start)?;
     Ok((refinement, Provenance { level: Some(level), levels, spectrum, purity, steering: None }))
+}
+
+/// Whether a `refinement` of `k` communities predicts the edges better than one that starts from local moves.
+fn outdoes_moves<'a, B: Backend>(
+    context: &'a Context<B>,
+    plan: &Plan,
+    refinement: &mut Refinement<'a, B>,
+    k: usize,
+) -> Result<bool> {
+    match start_without_gap(context, &Plan { k: Some(k), start: Some(Start::Moves), ..*plan }, None)
+    {
+        // Moves that restarts do not repeat have fitted the noise, and so predict it too.
+        Ok((_, Provenance { level: Some(level), .. }))
+            if level.stability < tuning::LEAST_FIRM_RIVAL =>
+        {
+            Ok(true)
+        }
+        Ok((mut rival, _)) => refinement.outdoes(&mut rival),
+        Err(Error::TooManyCommunities { .. }) => Ok(true),
+        Err(error) => Err(error),
+    }
 }
 
 /// Local moves start, unless they find less than the spectrum shows, or nothing firm where it shows one scale.

@@ -147,6 +147,8 @@ pub const LEAST_APART: f64 = 1.3;
 
 /// Very mixed nodes leave every partition less stable than this, and are left to the tensor.
 pub const LEAST_FIRM: f64 = 0.75;
+/// Local moves with a lower stability never displace a start from attributes.
+pub const LEAST_FIRM_RIVAL: f64 = 0.6;
 
 /// With fewer edges than this even plain communities may not beat chance, so the best split is given.
 pub const LEAST_EDGES_TO_TELL: usize = 500;
@@ -233,6 +235,10 @@ pub const DISCRIMINANT_ROUNDS: usize = 4;
 
 /// The sweeps of a partition from attributes. It has seen further than a sweep does, and more would forget that.
 pub const EMBEDDED_SWEEPS: usize = 1;
+
+/// With fewer features than this to a node, that partition is little more than a copy of them. It gets all the
+/// tensor's sweeps, and must outdo the start from the edges.
+pub const FEW_FEATURES: usize = 10;
 
 /// An edge is worth at least this beside attributes, however little it keeps to the communities.
 pub const LEAST_NATS_PER_EDGE: f32 = 1.0;

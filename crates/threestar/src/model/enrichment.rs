@@ -162,12 +162,17 @@ fn discoveries(features: &Features, memberships: &Memberships, rate: f64) -> Res
 
 /// Each community's most telling `features`.
 pub(super) fn traits(features: &Features, memberships: &Memberships) -> Result<Vec<Vec<Trait>>> {
-    let mut traits = vec![Vec::new(); memberships.shares.k()];
+    let mut traits = vec![Vec::<Trait>::new(); memberships.shares.k()];
     for test in discoveries(features, memberships, FALSE_DISCOVERY_RATE)? {
         let own = &mut traits[test.community];
-        if own.len() < MOST_TRAITS {
+        if own.len() == MOST_TRAITS {
+            continue;
+        }
+        // Two attributes may have the same word.
+        let attribute = features.features[test.feature].name();
+        if own.iter().all(|other| other.attribute != attribute) {
             let [inside, outside] = test.fractions().map(|fraction| fraction as f32);
-            own.push(Trait { attribute: features.features[test.feature].name(), inside, outside });
+            own.push(Trait { attribute, inside, outside });
         }
     }
     Ok(traits)

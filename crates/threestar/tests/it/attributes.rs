@@ -124,6 +124,28 @@ fn attributes_that_mostly_belong_to_other_nodes_give_way_to_the_edges() {
 }
 
 #[test]
+fn one_rough_number_does_not_displace_clear_edges() {
+    let clear = Mmsb { degree: 5.0, alpha0: 0.0, noise: 0.25, ..Mmsb::new(600, 4) };
+    let Planted { network, truth } = clear.sample(&()).unwrap();
+    let age =
+        |node: usize| f64::from(truth.row(node)[0].0) + 2.0 * Key::new(0, "age").uniform(node);
+    let both = described(&network, |node, add| add("age", Value::Number(age(node))));
+    let [alone, both] =
+        [network, both].map(|own| error(&fit(&own, &Options::new(4), &()).unwrap().shares, &truth));
+    assert!(both < alone, "{both}, and {alone}");
+}
+
+#[test]
+fn one_good_category_is_not_displaced_by_faint_edges() {
+    let faint = Mmsb { degree: 5.0, alpha0: 0.0, noise: 0.65, ..Mmsb::new(600, 4) };
+    let Planted { network, truth } = faint.sample(&()).unwrap();
+    let town = |node: usize| format!("town{}", truth.row(node)[0].0);
+    let both = described(&network, |node, add| add("town", Value::Text(&town(node))));
+    let error = error(&fit(&both, &Options::new(4), &()).unwrap().shares, &truth);
+    assert!(error < 0.2, "{error}");
+}
+
+#[test]
 fn categories_numbers_and_vectors_each_count_though_a_third_are_missing() {
     let Planted { network, truth } = &sparse(Kind::Graph);
     let alone = error(&fit(network, &Options::new(5), &()).unwrap().shares, truth);

@@ -80,6 +80,13 @@ impl Attributed {
         Ok((Some(attributed), sources))
     }
 
+    pub fn are_few(&self) -> bool {
+        let pattern = &self.features.amounts.pattern;
+        let described =
+            (0..pattern.height()).filter(|&node| !pattern.span(node).is_empty()).count();
+        pattern.columns.len() < tuning::FEW_FEATURES * described
+    }
+
     /// How far beyond chance a node's attributes name its community of `partition`, from near 0 to 1: Cohen's kappa.
     ///
     /// The rates alone cannot tell. Attributes that belong to another node speak as clearly as the right ones.

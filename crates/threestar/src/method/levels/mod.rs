@@ -263,7 +263,7 @@ impl Level {
         start: Start,
     ) -> Result<Refinement<'a, B>> {
         // The tensor gives a partition only from attributes.
-        let plan = if start == Start::Tensor { plan.after_embedding() } else { *plan };
+        let plan = if start == Start::Tensor { context.after_embedding(plan) } else { *plan };
         refinement_from(context, &plan, &self.partition, self.mixing)
     }
 }

@@ -122,10 +122,15 @@ impl<'a, B: Backend> Refinement<'a, B> {
             return Ok(across);
         }
         let mut within = Self::new(context, counts, Structure::within(k), most_sweeps);
-        for contender in [&mut across, &mut within] {
-            contender.sweep_until(tuning::FEW_SWEEPS.min(most_sweeps))?;
+        Ok(if across.outdoes(&mut within)? { across } else { within })
+    }
+
+    /// Whether it predicts the edges better than a `rival`, once each has made its first sweeps.
+    pub fn outdoes(&mut self, rival: &mut Self) -> Result<bool> {
+        for contender in [&mut *self, &mut *rival] {
+            contender.sweep_until(tuning::FEW_SWEEPS.min(contender.most_sweeps))?;
         }
-        Ok(if across.log_lift() > within.log_lift() { across } else { within })
+        Ok(self.log_lift() > rival.log_lift())
     }
 
     pub fn with_background(mut self, background: f32) -> Self {

@@ -109,7 +109,7 @@ pub(crate) fn seeded_start<'a, B: Backend>(
     if !is_embedded {
         partition = polish(context, partition, &pinned, Key::new(plan.seed, "polish"))?;
     }
-    let plan = if is_embedded { plan.after_embedding() } else { *plan };
+    let plan = if is_embedded { context.after_embedding(plan) } else { *plan };
     let refinement = refinement_from(context, &plan, &partition, context.mixing(&partition)?)?;
     let refinement = refinement.with_pins(steering.pins.clone());
     Ok((refinement, start.steered(Steering { partition: Some(partition), ..steering })))
