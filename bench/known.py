@@ -70,13 +70,13 @@ def report(folder: Path, arguments: argparse.Namespace, scratch: Path) -> None:
         repeats = arguments.repeats if name in ours else 1
         runs = [run for _ in range(repeats) if (run := measure(command, arguments.limit))]
         if not runs:
-            print(f"| {folder.name} | {name} | | over {arguments.limit:g} | | |", flush=True)
+            print(f"| {folder.name} | {name} | | over {arguments.limit:g} | |", flush=True)
             continue
         found = scratch / ("out/memberships.tsv" if name in ours else "peer.tsv")
         k = json.loads(runs[0].output)["k"] if name in ours else ""
         times = [run.seconds if name in ours else float(run.output.split()[-1]) for run in runs]
-        cells = f"{statistics.median(times):.2f} | {runs[0].peak_megabytes:.0f}"
-        print(f"| {folder.name} | {name} | {k} | {cells} | {nmi(found, groups):.3f} |", flush=True)
+        cells = f"{k} | {statistics.median(times):.2f} | {nmi(found, groups):.3f}"
+        print(f"| {folder.name} | {name} | {cells} |", flush=True)
 
 
 def main() -> None:
@@ -94,7 +94,7 @@ def main() -> None:
     parser.add_argument("--limit", type=float, default=300, help="seconds a run (default 300)")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    print("| case | fit | k | seconds | peak MB | NMI |\n|---|---|---|---|---|---|")
+    print("| case | fit | k | seconds | NMI |\n|---|---|---|---|---|")
     for folder in arguments.folders:
         with tempfile.TemporaryDirectory() as scratch:
             report(folder, arguments, Path(scratch))

@@ -10,7 +10,7 @@ use super::{
     EdgeList, Format, IN_MEMORY, ReadOptions, Reading, WeightColumn, build, finish, refused_weight,
 };
 use crate::table::number::{Numbers, is_blank, is_number};
-use crate::table::top::head_of;
+use crate::table::top::{MOST_TITLE_ROWS, head_of};
 use crate::table::{Complaint, DecimalMark, Head, Table, names};
 use crate::{Error, Result};
 
@@ -37,14 +37,23 @@ pub(super) fn read<'a>(
     options: &ReadOptions,
 ) -> Result<std::result::Result<EdgeList, Table<'a>>> {
     let path = table.text.path().to_owned();
-    let first = table.first_row()?;
+    table.first_row()?;
     let rows = &table.sample;
     let is_named = |cells: &[String]| {
         is_header(cells) || cells.iter().filter(|cell| names::is_thing(cell)).count() > 1
     };
-    let is_word = |cell: &String| rows[1..].iter().all(|row| !row.cells.contains(cell));
-    let has_header =
-        options.header.unwrap_or_else(|| is_named(&first.cells) && first.cells.iter().all(is_word));
+    let is_header_at = |&at: &usize| {
+        let is_word = |cell: &String| rows[at + 1..].iter().all(|row| !row.cells.contains(cell));
+        is_named(&rows[at].cells) && rows[at].cells.iter().all(is_word)
+    };
+    // Only a header below them tells titles from groups of one.
+    let titles = rows.iter().take(MOST_TITLE_ROWS).take_while(|row| row.filled().len() < 2).count();
+    let named = (0..rows.len().min(titles + 1))
+        .find(is_header_at)
+        .filter(|_| options.header != Some(false));
+    let has_header = options.header.unwrap_or(named.is_some());
+    let rows = &rows[named.unwrap_or(0)..];
+    let first = &rows[0];
     let head = head_of(rows, has_header);
     let start = if has_header { first.lines.end } else { first.lines.start };
     let lists = Lists::of(&head, options).map_err(|cause| Error::input(&path, cause))?;

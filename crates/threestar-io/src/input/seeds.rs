@@ -116,13 +116,17 @@ pub fn read_names(
         |cells: &[String]| cells.len() > 1 && names::position(cells, "community").is_some();
     let mut table = Table::open(Source::open(path)?, options, &is_header, observer)?;
     let head = table.take_head(options.header, &is_header)?;
+    if head.width < 2 {
+        return Err(Error::input(path, "it needs a column of communities, and one of labels"));
+    }
     let number = names::position(head.header(), "community").unwrap_or(0);
     let name = names::label_column(head.header(), &[number]).unwrap_or(usize::from(number == 0));
     let mut names = BTreeMap::new();
     table.for_each_row(|row| {
         require_width(row.cells.len(), &head)?;
         let cell = |column: usize| row.cells.get(column).copied().unwrap_or_default();
-        let community = cell(number)
+        // A data frame with a gap writes whole numbers as `3.0`.
+        let community = (cell(number).strip_suffix(".0").unwrap_or(cell(number)))
             .parse()
             .map_err(|_| format!("{} is no community's number", quote(cell(number))))?;
         match names.insert(community, cell(name).to_owned()) {

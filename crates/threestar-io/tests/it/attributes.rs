@@ -171,3 +171,14 @@ fn seeds_are_rows_of_a_node_and_a_community() {
     let refusal = seeded("node,community\nann,red\nDi,blue\n").unwrap_err().to_string();
     assert!(refusal.ends_with(r#"no seed of "blue" is a node: they are like "Di""#), "{refusal}");
 }
+
+#[test]
+fn names_need_two_columns_and_may_have_numbers_with_a_point() {
+    let names = |text: &str| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        threestar_io::read_names(file.path(), &ReadOptions::default(), &())
+    };
+    assert_eq!(names("label,community\nBakers,3.0\n").unwrap(), [(3, "Bakers".to_owned())]);
+    assert!(names("community\n0\n1\n2\n").unwrap_err().to_string().contains("one of labels"));
+}
