@@ -124,10 +124,12 @@ impl<'a> Nodes<'a> {
         };
         let rank = |&(place, &column): &(usize, &usize)| {
             let name = head.own_name(column);
-            let part = part(column, &|id| self.has(id));
             let is_unique = 10 * head.distinct(column).len() > 9 * head.height();
             let is_id =
                 names::is_node(name) || (named_side(column).is_some() && (is_unique || place == 0));
+            // Ages or sizes are the ids of some numbered nodes by accident.
+            let is_measure = !is_id && !is_unique && place > 0 && head.is_all(column, is_number);
+            let part = if is_measure { 0.0 } else { part(column, &|id| self.has(id)) };
             let is_thing = is_unique && names::is_thing(name);
             (
                 !(is_id && part > 0.0),

@@ -182,3 +182,13 @@ fn names_need_two_columns_and_may_have_numbers_with_a_point() {
     assert_eq!(names("label,community\nBakers,3.0\n").unwrap(), [(3, "Bakers".to_owned())]);
     assert!(names("community\n0\n1\n2\n").unwrap_err().to_string().contains("one of labels"));
 }
+
+#[test]
+fn ages_are_not_taken_for_the_ids_of_numbered_nodes() {
+    let table = "who,age\nann,1\nbo,2\ncy,2\ndi,1\n";
+    let refusal = described("1,2\n2,3\n3,4\n", table, None).unwrap_err().to_string();
+    assert!(
+        refusal.contains("none of the attributes' ids") && refusal.contains("ann"),
+        "{refusal}"
+    );
+}
