@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -15,11 +16,13 @@ from pathlib import Path
 from cases import GENERATED, Case, resolve
 
 # The first of each kind is the yardstick for time.
-GRAPH_PEERS = ["louvain", "leiden", "infomap", "lfm", "nmf"]
+GRAPH_PEERS = ["louvain", "leiden", "infomap", "lfm", "nmf", "python"]
 FOLKSONOMY_PEERS = ["cp_als", "cp_apr"]
 # Our own other ways to fit, which are told k and are run like peers.
 VARIANTS = {"given_k": [], "paper": ["--method", "paper"]}
 PEERS = [*VARIANTS, *GRAPH_PEERS, *FOLKSONOMY_PEERS]
+# Our Python package is timed as a peer is, and must be installed first.
+DEFAULT_PEERS = [peer for peer in PEERS if peer != "python"]
 SCORES = ["onmi", "f1", "error", "error_score", "recovery_ratio"]
 COLUMNS = ["case", "k", "tool", "seconds", "ratio", "peak MB", *SCORES]
 
@@ -72,6 +75,8 @@ def run_case(case: Case, arguments: argparse.Namespace, scratch: Path) -> dict[s
         for tool in list(waiting):
             out = str(scratch / tool)
             if tool in ours:
+                # Replacing a result waits for the disk, which a first run does not.
+                shutil.rmtree(out, ignore_errors=True)
                 run = measure([*ours[tool], "-o", out], arguments.limit)
             else:
                 command = [*peers, tool, str(case.edges), str(case.k), str(skip), out]
@@ -96,12 +101,14 @@ def print_row(cells: list[str]) -> None:
     print("|", " | ".join(cells + [""] * (len(COLUMNS) - len(cells))), "|", flush=True)
 
 
-def report(case: Case, arguments: argparse.Namespace, scratch: Path) -> None:
+def report(case: Case, arguments: argparse.Namespace, scratch: Path) -> dict[str, float]:
+    """Prints a row for each tool, and returns its time over the yardstick's."""
     runs = run_case(case, arguments, scratch)
     seconds = {
         tool: statistics.median(run.seconds for run in own) for tool, own in runs.items() if own
     }
     yardstick = seconds.get(GRAPH_PEERS[0]) or seconds.get(FOLKSONOMY_PEERS[0])
+    ratios = {tool: own / yardstick for tool, own in seconds.items() if yardstick}
     kind = json.loads((scratch / "threestar" / "summary.json").read_bytes())["kind"]
     options = ["--type", "resource"] if kind == "folksonomy" else []
     for tool, own in runs.items():
@@ -109,9 +116,10 @@ def report(case: Case, arguments: argparse.Namespace, scratch: Path) -> None:
         if not own:
             print_row([*cells, f"over {arguments.limit:g}"])
             continue
-        ratio = f"{seconds[tool] / yardstick:.2f}" if yardstick else ""
+        ratio = f"{ratios[tool]:.2f}" if ratios else ""
         cells += [f"{seconds[tool]:.3f}", ratio, f"{max(run.peak_megabytes for run in own):.0f}"]
         print_row(cells + accuracy(arguments.threestar, scratch / tool, case.truth, options))
+    return ratios
 
 
 def main() -> None:
@@ -124,7 +132,7 @@ def main() -> None:
         help=f"{', '.join(GENERATED)} (the default is all of these); a folder with input.tsv or "
         "edges.tsv[.gz], and truth.tsv or truth.cmty; or FILE:K[:TRUTH]",
     )
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=DEFAULT_PEERS)
     parser.add_argument("--repeats", type=int, default=5, help="the median is shown (default 5)")
     parser.add_argument("--limit", type=float, default=300, help="seconds a run (default 300)")
     parser.add_argument("--seed", type=int, default=1, help="for the generated cases (default 1)")
@@ -133,11 +141,16 @@ def main() -> None:
 
     print_row(COLUMNS)
     print_row(["---"] * len(COLUMNS))
+    ratios: dict[str, list[float]] = {}
     for argument in arguments.cases:
         with tempfile.TemporaryDirectory() as folder:
             scratch = Path(folder)
             case = resolve(argument, arguments.threestar, scratch, arguments.seed)
-            report(case, arguments, scratch)
+            for tool, ratio in report(case, arguments, scratch).items():
+                ratios.setdefault(tool, []).append(ratio)
+    for tool, own in ratios.items():
+        if len(own) == len(arguments.cases) > 1:
+            print_row(["geometric mean", "", tool, "", f"{statistics.geometric_mean(own):.2f}"])
 
 
 if __name__ == "__main__":

@@ -90,6 +90,14 @@ def infomap(edges: Edges, _k: int) -> pd.DataFrame:
     return partition(graph.community_infomap(edges.weights, trials=1).membership)
 
 
+def python(edges: Edges, _k: int) -> pd.DataFrame:
+    import threestar
+
+    columns = dict(zip(["source", "target"], edges.ends, strict=True))
+    weights = {} if edges.weights is None else {"weight": edges.weights}
+    return threestar.fit(pd.DataFrame(columns | weights)).table().to_pandas()
+
+
 def nmf(edges: Edges, k: int) -> pd.DataFrame:
     from scipy.sparse import csr_matrix
     from sklearn.decomposition import NMF
@@ -137,6 +145,7 @@ PEERS: dict[str, tuple[str, int, bool, Callable[[Edges, int], pd.DataFrame]]] = 
     "infomap": ("igraph", 2, False, infomap),
     "lfm": ("networkit", 2, False, lfm),
     "nmf": ("sklearn.decomposition", 2, False, nmf),
+    "python": ("threestar", 2, False, python),
     "cp_als": ("pyttb", 3, True, partial(cp, "cp_als")),
     "cp_apr": ("pyttb", 3, True, partial(cp, "cp_apr")),
     "hy_mmsbm": ("hypergraphx.communities.hy_mmsbm.model", 2, True, hy_mmsbm),

@@ -80,7 +80,7 @@ struct Fitting {
     #[arg(long, value_name = "X")]
     floor: Option<f64>,
 
-    /// The most sweeps of the refinement [default: 40 from the tensor, 5 from local moves]
+    /// The most sweeps of the refinement [default: 40 from the tensor, 3 or 5 from local moves]
     #[arg(long, value_name = "N")]
     sweeps: Option<usize>,
 

@@ -126,7 +126,8 @@ pub fn read_names(
         require_width(row.cells.len(), &head)?;
         let cell = |column: usize| row.cells.get(column).copied().unwrap_or_default();
         // A data frame with a gap writes whole numbers as `3.0`.
-        let community = (cell(number).strip_suffix(".0").unwrap_or(cell(number)))
+        let community = unpadded(cell(number))
+            .unwrap_or(cell(number))
             .parse()
             .map_err(|_| format!("{} is no community's number", quote(cell(number))))?;
         match names.insert(community, cell(name).to_owned()) {

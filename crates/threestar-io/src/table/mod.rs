@@ -57,6 +57,7 @@ pub(crate) struct Row<'a> {
     pub cells: Vec<&'a str>,
     /// The number of cells with those empty ones.
     pub width: usize,
+    pub may_have_quotes: bool,
     block: &'a Block,
     bytes: Range<usize>,
 }
@@ -292,9 +293,10 @@ fn scan<B>(
 ) -> ControlFlow<B> {
     let text = block.text.as_str();
     let keep_empty = delimiter != Delimiter::Whitespace;
-    let mut row = Row { cells: Vec::new(), width: 0, block, bytes: 0..0 };
+    let may_have_quotes = delimiter != Delimiter::Colons && memchr(b'"', text.as_bytes()).is_some();
+    let mut row = Row { cells: Vec::new(), width: 0, may_have_quotes, block, bytes: 0..0 };
     // With no quotes there is nothing to parse, and splitting is quicker.
-    if delimiter == Delimiter::Colons || memchr(b'"', text.as_bytes()).is_none() {
+    if !may_have_quotes {
         let mut start = 0;
         for end in memchr2_iter(delimiter.byte(), b'\n', text.as_bytes()).chain([text.len()]) {
             row.push(&text[start..end], keep_empty);
@@ -322,6 +324,7 @@ fn scan<B>(
         row = Row {
             cells: own.cells.into_iter().map(|_| "").collect(),
             width: 0,
+            may_have_quotes,
             block,
             bytes: own.bytes,
         };

@@ -22,7 +22,7 @@ pub(crate) use memory::require_memory;
 pub use message::{Message, Setting};
 pub(crate) use observer::Quiet;
 pub use observer::{Observer, Stage, StageTimes};
-pub(crate) use pairs::{Pair, add_up, margins};
+pub(crate) use pairs::{Pair, add_up, margins, mirrored};
 pub use random::Key;
 pub(crate) use ranking::{best, keep_best};
 pub(crate) use tally::Tally;

@@ -77,7 +77,7 @@ fn decomposition(network: &Network, ends: f64, plan: &Plan) -> f64 {
     let schema = network.schema();
     let rank = match (plan.start, plan.k) {
         (Some(Start::Tensor), k) => k.map_or(Rank::Found, Rank::Exactly),
-        _ => Rank::probe(plan, network.node_count(), ends as usize),
+        _ => Rank::probe(plan, network.node_count(), ends as usize, false),
     };
     let width = rank.most() as f64;
     let nodes = network.node_count() as f64;

@@ -78,9 +78,10 @@ impl Communities {
                     .collect(),
             )
         };
-        let (votes, stabilities) =
-            trust(&memberships.shares, &evidence, agreement, partition, number);
-        let flows = flows.into_iter().map(renumbered).collect();
+        let ((votes, stabilities), flows) = rayon::join(
+            || trust(&memberships.shares, &evidence, agreement, partition, number),
+            || flows.into_iter().map(renumbered).collect(),
+        );
         let mut names = Vec::new();
         for (old, name) in steering.iter().flat_map(|steering| &steering.names) {
             names.resize(order.len(), String::new());

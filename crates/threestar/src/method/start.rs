@@ -38,9 +38,9 @@ pub(crate) fn choose_start<'a, B: Backend>(
     }
     // A folksonomy needs the probe for its rank test, whichever start runs.
     let is_probed = tensor::may_start(plan) || context.schema().has_triples();
-    let probe = is_probed.then(|| Probe::run(context, plan)).transpose()?;
+    let probe = is_probed.then(|| Probe::hasty(context, plan)).transpose()?;
     let contender = probe.as_ref().filter(|_| tensor::may_start(plan));
-    if let Some(probe) = contender.filter(|probe| probe.has_gap() || probe.is_wholly_across())
+    if let Some(probe) = contender.filter(|probe| probe.is_decisive())
         && let Some(started) = probe.start_if_suited(context, plan)?
     {
         return Ok(started);
@@ -48,33 +48,46 @@ pub(crate) fn choose_start<'a, B: Backend>(
 
     let by_edges = |probe| match is_tensor {
         true => tensor::start(context, plan),
-        false => start_without_gap(context, plan, probe),
+        false => {
+            with_ladder(context, plan, |ladder| start_without_gap(context, plan, ladder, probe))
+        }
     };
     let Some(proposal) = Proposal::of(context, plan)? else { return by_edges(probe) };
     let (spectrum, purity) = probe.as_ref().map(Probe::evidence).unwrap_or_default();
-    let (level, levels) = proposal.levels(context, plan)?;
-    let mut refinement = level.refinement(context, plan, levels.start)?;
-    let is_contested = context.has_few_features() && !is_tensor && !proposal.is_exhausted;
-    if proposal.is_exhausted
-        || (is_contested && !outdoes_moves(context, plan, &mut refinement, level.partition.k)?)
-    {
-        let started = by_edges(probe)?;
-        if started.1.levels.beats_chance || plan.k.is_some() {
+    let by_attributes = || {
+        let (level, levels) = proposal.levels(context, plan)?;
+        let refinement = level.refinement(context, plan, levels.start)?;
+        let level = Some(level);
+        Ok((refinement, Provenance { level, levels, spectrum, purity, steering: None }))
+    };
+    let is_enough = |started: &Started<B>| started.1.levels.beats_chance || plan.k.is_some();
+    if proposal.is_exhausted {
+        return Some(by_edges(probe)?).filter(is_enough).map_or_else(by_attributes, Ok);
+    }
+    let mut started = by_attributes()?;
+    if is_tensor || !context.has_few_features() {
+        return Ok(started);
+    }
+    with_ladder(context, plan, |ladder| {
+        if outdoes_moves(context, plan, ladder, &mut started)? {
             return Ok(started);
         }
-    }
-    Ok((refinement, Provenance { level: Some(level), levels, spectrum, purity, steering: None }))
+        let rival = start_without_gap(context, plan, ladder, probe)?;
+        Ok(if is_enough(&rival) { rival } else { started })
+    })
 }
 
-/// Whether a `refinement` of `k` communities predicts the edges better than one that starts from local moves.
+/// Whether a start predicts the edges better than local moves do, with as many communities.
 fn outdoes_moves<'a, B: Backend>(
     context: &'a Context<B>,
     plan: &Plan,
-    refinement: &mut Refinement<'a, B>,
-    k: usize,
+    ladder: &Ladder<B>,
+    (refinement, start): &mut Started<'a, B>,
 ) -> Result<bool> {
-    match start_without_gap(context, &Plan { k: Some(k), start: Some(Start::Moves), ..*plan }, None)
-    {
+    let k = start.partition().map(|partition| partition.k);
+    let sweeps = plan.sweeps.or(Some(tuning::FEW_SWEEPS));
+    let plan = Plan { k, sweeps, start: Some(Start::Moves), ..*plan };
+    match start_from_ladder(context, &plan, ladder, None) {
         // Moves that restarts do not repeat have fitted the noise, and so predict it too.
         Ok((_, Provenance { level: Some(level), .. }))
             if level.stability < tuning::LEAST_FIRM_RIVAL =>
@@ -87,25 +100,46 @@ fn outdoes_moves<'a, B: Backend>(
     }
 }
 
+/// Climbs the ladder, and gives it to `job`.
+fn with_ladder<B: Backend, T>(
+    context: &Context<B>,
+    plan: &Plan,
+    job: impl FnOnce(&Ladder<B>) -> Result<T>,
+) -> Result<T> {
+    let rings = rings(context, plan)?;
+    let load = |rings| Context::load(context.backend, rings, plan, context.observer);
+    let members = rings.as_ref().map(load).transpose()?;
+    job(&Ladder::climb(members.as_ref().unwrap_or(context), plan.seed)?)
+}
+
 /// Local moves start, unless they find less than the spectrum shows, or nothing firm where it shows one scale.
 fn start_without_gap<'a, B: Backend>(
     context: &'a Context<B>,
     plan: &Plan,
-    probe: Option<Probe<B>>,
+    ladder: &Ladder<B>,
+    mut probe: Option<Probe<B>>,
 ) -> Result<Started<'a, B>> {
-    let rings = rings(context, plan)?;
-    let load = |rings| Context::load(context.backend, rings, plan, context.observer);
-    let members = rings.as_ref().map(load).transpose()?;
-    let ladder = Ladder::climb(members.as_ref().unwrap_or(context), plan.seed)?;
-    let contender = probe.as_ref().filter(|_| tensor::may_start(plan));
-    let is_outdone = |probe: &&Probe<B>| {
-        let is_blurred = |level: &Arc<Level>| {
-            level.stability < tuning::LEAST_FIRM && probe.has_one_scale(level.partition.k)
-        };
-        probe.is_faint()
-            && (!ladder.beats_chance() || ladder.offered.first().is_some_and(is_blurred))
+    if !tensor::may_start(plan) {
+        return start_from_ladder(context, plan, ladder, probe);
+    }
+    let best = ladder.offered.first();
+    // A level spectrum can seem to fade before it converges, so the moves must confirm that there are many scales.
+    let is_in_doubt =
+        !ladder.has_finer_scale && best.is_none_or(|best| best.partition.k <= tuning::MOST_WIDTH);
+    let looks_again =
+        (is_in_doubt || !ladder.beats_chance()) && probe.as_ref().is_some_and(Probe::has_faded);
+    if looks_again {
+        probe = Some(Probe::thorough(context, plan)?);
+    }
+    let is_blurred = best.is_some_and(|best| best.stability < tuning::LEAST_FIRM);
+    // With one scale and nothing firm, it is chance which level comes first.
+    let levels = ladder.offered.iter().take(if ladder.has_finer_scale { 1 } else { usize::MAX });
+    let finds_more = |probe: &&Probe<B>| {
+        let has_one_scale = || levels.clone().any(|level| probe.has_one_scale(level.partition.k));
+        let is_outdone = || !ladder.beats_chance() || (is_blurred && has_one_scale());
+        (probe.is_faint() && is_outdone()) || (looks_again && probe.is_decisive())
     };
-    if let Some(probe) = contender.filter(is_outdone)
+    if let Some(probe) = probe.as_ref().filter(finds_more)
         && let Some(started) = probe.start_if_suited(context, plan)?
     {
         return Ok(started);
@@ -132,12 +166,12 @@ fn rings<B: Backend>(context: &Context<B>, plan: &Plan) -> Result<Option<Network
 fn start_from_ladder<'a, B: Backend>(
     context: &'a Context<B>,
     plan: &Plan,
-    ladder: Ladder<B>,
+    ladder: &Ladder<B>,
     mut probe: Option<Probe<B>>,
 ) -> Result<Started<'a, B>> {
     let beats_chance = ladder.beats_chance();
     if !beats_chance && probe.is_none() {
-        probe = Some(Probe::run(context, &plan.defaults(context.outline.kind)?)?);
+        probe = Some(Probe::thorough(context, &plan.defaults(context.outline.kind)?)?);
     }
     let has_structure = beats_chance || probe.as_ref().is_some_and(Probe::shows_communities);
     let (spectrum, purity) = probe.as_ref().map(Probe::evidence).unwrap_or_default();
@@ -148,7 +182,7 @@ fn start_from_ladder<'a, B: Backend>(
     };
     match (level, plan.k) {
         (Some(mut level), _) => {
-            let mut levels = ladder.into_levels(&level, has_structure)?;
+            let mut levels = ladder.levels(&level, has_structure);
             if context.schema().has_groups {
                 for level in levels.kept.iter_mut().chain([&mut level]) {
                     *level = level.with_groups(context)?.into();

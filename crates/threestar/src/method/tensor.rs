@@ -30,13 +30,22 @@ pub(super) fn start<'a, B: Backend>(
             Estimate { spectrum, ..decompose(context, Rank::Exactly(k), plan)? }
         }
     };
-    start_from(context, plan, &estimate)
+    start_from(context, plan, &estimate, structure_of(context, &estimate)?)
+}
+
+/// How the communities of an `estimate` link.
+fn structure_of<B: Backend>(
+    context: &Context<B>,
+    Estimate { values, k, .. }: &Estimate<Option<B::Counts>>,
+) -> Result<Structure> {
+    values.as_ref().map_or(Ok(Structure::within(*k)), |own| Structure::detect(context, own, *k))
 }
 
 fn start_from<'a, B: Backend>(
     context: &'a Context<B>,
     plan: &Plan,
     Estimate { values, k, spectrum, purity }: &Estimate<Option<B::Counts>>,
+    structure: Structure,
 ) -> Result<Started<'a, B>> {
     let weights = &context.weights;
     let all_in_one =
@@ -50,7 +59,7 @@ fn start_from<'a, B: Backend>(
         purity: purity.clone(),
         steering: None,
     };
-    Ok((Refinement::within_or_across(context, counts, *k, sweeps)?, provenance))
+    Ok((Refinement::within_or_across(context, counts, structure, sweeps)?, provenance))
 }
 
 /// What restarts make of the main communities of `counts`. Across a gap the decomposition is unique, so there are none.
@@ -79,7 +88,7 @@ pub(super) fn agreement<B: Backend>(
         }
     };
     let others = (1..=restarts).map(restart).collect::<Result<Vec<_>>>()?;
-    Ok(Some(Agreement::of(&Partition::of_main(counts), &Vec::from_iter(&others))))
+    Ok(Some(Agreement::of(&Partition::of_main(counts), &others)))
 }
 
 /// A first look at the spectrum, and the decomposition if it is of few enough communities.
@@ -90,14 +99,26 @@ pub(super) struct Probe<B: Backend> {
 }
 
 impl<B: Backend> Probe<B> {
-    pub fn run(context: &Context<B>, plan: &Plan) -> Result<Self> {
+    /// A look that stops early if the spectrum fades. Not so in a folksonomy, where local moves could not confirm
+    /// that: its heavy users always make a finer scale.
+    pub fn hasty(context: &Context<B>, plan: &Plan) -> Result<Self> {
+        Self::run(context, plan, !context.schema().has_triples())
+    }
+
+    pub fn thorough(context: &Context<B>, plan: &Plan) -> Result<Self> {
+        Self::run(context, plan, false)
+    }
+
+    fn run(context: &Context<B>, plan: &Plan, is_hasty: bool) -> Result<Self> {
         let ends = context.outline.edges * context.outline.kind.ends();
-        let estimate = decompose(context, Rank::probe(plan, context.linked(), ends), plan)?;
-        let structure = match &estimate.values {
-            Some(counts) => Structure::detect(context, counts, estimate.k)?,
-            None => Structure::within(estimate.k),
-        };
-        Ok(Self { estimate, structure })
+        let estimate =
+            decompose(context, Rank::probe(plan, context.linked(), ends, is_hasty), plan)?;
+        Ok(Self { structure: structure_of(context, &estimate)?, estimate })
+    }
+
+    /// Whether it stopped early, at a spectrum that fades.
+    pub fn has_faded(&self) -> bool {
+        self.estimate.spectrum.fades()
     }
 
     /// Whether most of the weight joins different communities.
@@ -105,12 +126,17 @@ impl<B: Backend> Probe<B> {
         self.structure.weight_across() > 0.5
     }
 
+    /// Whether it has found what local moves would not.
+    pub fn is_decisive(&self) -> bool {
+        self.has_gap() || self.is_wholly_across()
+    }
+
     /// Whether no community links within. Without a gap, a rough decomposition of a real network has some that seem not to.
-    pub fn is_wholly_across(&self) -> bool {
+    fn is_wholly_across(&self) -> bool {
         self.is_faint() && self.links_across() && self.structure.linking_across() == self.estimate.k
     }
 
-    pub fn has_gap(&self) -> bool {
+    fn has_gap(&self) -> bool {
         self.estimate.k > 1 && self.estimate.spectrum.has_gap(self.estimate.k)
     }
 
@@ -146,7 +172,7 @@ impl<B: Backend> Probe<B> {
         if !(are_large || self.links_across()) {
             return Ok(None);
         }
-        let started = start_from(context, plan, &self.estimate)?;
+        let started = start_from(context, plan, &self.estimate, self.structure.clone())?;
         // Hubs can make communities seem to link across, until the first sweeps.
         match started
             .0

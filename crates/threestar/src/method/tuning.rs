@@ -51,6 +51,11 @@ pub const NOISE_MARGIN: f64 = 1.1;
 /// There is a gap if the last community's eigenvalue is this many times the threshold.
 pub const GAP: f64 = 1.25;
 
+/// A spectrum fades if this many eigenvalues stand out, unevenly, and none is the second figure times the next.
+/// Real graphs show that after one round, and a closer look would cost more than all the rest of their fit.
+pub const FADING: usize = 20;
+pub const CLIFF: f64 = 2.0;
+
 /// A shuffle of a dense network loses its repeated edges, which puts its noise up to twice too low.
 /// A drop by this factor between two eigenvalues then shows better where the noise ends.
 pub const WIDE_GAP: f64 = 8.0;
@@ -111,18 +116,28 @@ pub const LAST_RESOLUTION: f64 = 0.05;
 
 /// The ladder gets as many restarts as make this many edges in all, from 2 up to the second number.
 /// A tensor without a gap gets a quarter of either.
-pub const EDGES_IN_RESTARTS: usize = 1 << 20;
+pub const EDGES_IN_RESTARTS: usize = 1 << 18;
 pub const MOST_RESTARTS: usize = 16;
 
 /// The rounds of a pass. With fewer, neighbours would too often move at once, each counting on the other to stay.
 pub const ROUNDS: usize = 4;
 
-/// Passes over a graph before it is contracted. A large network gets one fewer, and the next resolution makes up for it.
+/// Passes over a graph before it is contracted. In a large network merging gets the second number and polishing
+/// one, and the next resolution makes up for it.
 pub const PASSES: usize = 3;
+pub const HASTY_PASSES: usize = 2;
 
-/// In a large network, communities that hold this much of the weight only merge from then on.
-/// That is much quicker than moving their nodes too, and a little rougher.
+/// Communities have formed when they hold this much of the weight, or the second fraction and a rung adds less than the factor.
+/// In a large network they then move whole, which is much quicker than moving their nodes and a little rougher.
 pub const FORMED: f64 = 0.5;
+pub const LEAST_FORMED: f64 = 1.0 / 3.0;
+pub const STALLED: f64 = 1.03;
+
+/// They take the place of their units each time they hold this many on average.
+pub const UNITS_PER_COMMUNITY: usize = 4;
+
+/// So few units are quick to move. They keep their place, and get every pass.
+pub const FEW_UNITS: usize = 2048;
 
 /// Each member of a hypergraph's group is linked to this many others, and as many to it. So groups of up to four are whole.
 pub const RING_REACH: usize = 3;
@@ -150,6 +165,11 @@ pub const LEAST_FIRM: f64 = 0.75;
 /// Local moves with a lower stability never displace a start from attributes.
 pub const LEAST_FIRM_RIVAL: f64 = 0.6;
 
+/// A network has a finer scale if this many times the communities have the second figure as their stability.
+/// Random parts of a community have about a third.
+pub const FINER_SCALE: f64 = 3.0;
+pub const LEAST_FIRM_FINER: f64 = 0.5;
+
 /// With fewer edges than this even plain communities may not beat chance, so the best split is given.
 pub const LEAST_EDGES_TO_TELL: usize = 500;
 
@@ -162,6 +182,13 @@ pub const LEAST_GAIN: f64 = 5e-4;
 /// The sweeps of a partition, which lacks only its overlap: more would wear the smallest communities away.
 /// So many also show whether communities link within or across.
 pub const FEW_SWEEPS: usize = 5;
+
+/// They start by taking this much of the edges between communities for noise.
+pub const FIRST_NOISE: f32 = 0.5;
+
+/// The same for a large network. With less taken for noise the overlap grows faster, and fewer sweeps find nearly as much.
+pub const HASTY_SWEEPS: usize = 3;
+pub const HASTY_NOISE: f32 = 0.2;
 
 /// Where the learned background and priors start. A higher prior leaves more small counts, which slow the sweeps.
 pub const FIRST_BACKGROUND: f32 = 0.07;

@@ -1,5 +1,6 @@
 //! The two starts, the levels that a fit offers, and the ways to reach others.
 
+use threestar::backend::Key;
 use threestar::generate::{Lfr, Mmsb, Mmsf};
 use threestar::{Error, Kind, Method, Model, Network, Options, Start, fit, with_threads};
 
@@ -60,6 +61,65 @@ fn local_moves_find_each_kinds_communities_alike_on_any_threads() {
         let score = onmi_of(&one, &planted.truth);
         assert!(one == three && score > 0.8, "{:?}: {score}", one.kind);
     }
+}
+
+#[test]
+fn a_large_graph_keeps_its_overlap_and_its_nested_levels() {
+    let planted = Lfr { overlap: 0.2, ..Lfr::new(12_000) }.sample(&()).unwrap();
+    let [one, three] = [1, 3]
+        .map(|threads| with_threads(Some(threads), || fit_with(&planted.network, 0)).unwrap());
+    let score = onmi_of(&one, &planted.truth);
+    assert!(planted.network.edge_count() > 100_000 && one == three && score > 0.9, "{score}");
+
+    // 3,000 cliques of 8, in 30 groups. The coarse rungs move whole cliques.
+    let key = Key(7);
+    let inner = (0..3000).flat_map(|block| clique(8 * block..8 * block + 8));
+    let near = (0..24_000)
+        .map(|node| (node, node / 800 * 800 + key.below(node as usize, 800) as u32, 1.0));
+    let far =
+        (0..600).map(|step| (40 * step, key.child(0).below(step as usize, 24_000) as u32, 1.0));
+    let network = build(Kind::Graph, inner.chain(near).chain(far));
+    let model = fit_with(&network, 0);
+    for size in [8, 800] {
+        let level = model.cut(Some(24_000 / size), None, Some(&network), &()).unwrap();
+        let is_with_its_block = |&node: &usize| {
+            level.shares.row(node)[0].0 == level.shares.row(node / size * size)[0].0
+        };
+        let together = (0..24_000).filter(is_with_its_block).count();
+        assert!(together > 23_800, "{size}: {together}");
+    }
+}
+
+#[test]
+fn the_spectrum_is_left_early_only_where_it_fades() {
+    // Blocks within blocks, five deep.
+    let key = Key(3);
+    let edge = |number: usize| {
+        let node = number % 4096;
+        let size = [32, 32, 32, 64, 128, 256, 512][number / 4096 % 7];
+        (node, node / size * size + key.below(number, size), 1.0)
+    };
+    let nested = fit_with(&build(Kind::Graph, (0..14 * 4096).map(edge)), 0);
+    assert!(nested.levels.start == Start::Moves && nested.spectrum.eigenvalues.len() < 32);
+
+    // With hubs, the first round makes these look uneven too.
+    for (k, skew) in [(20, 1.0), (28, 5.0), (45, 1.0)] {
+        let settings =
+            Mmsb { alpha0: 0.5, degree: 50.0, skew, tail: Some(2.2), ..Mmsb::new(150 * k, k) };
+        let planted = settings.sample(&()).unwrap();
+        let model = fit_with(&planted.network, 0);
+        let score = onmi_of(&model, &planted.truth);
+        assert_eq!((model.levels.start, model.k()), (Start::Tensor, k));
+        assert!(score > 0.7, "{k}: {score}");
+    }
+}
+
+#[test]
+fn a_crowd_of_blurred_communities_is_left_to_local_moves() {
+    let planted = Mmsb { alpha0: 0.5, degree: 12.0, ..Mmsb::new(12_000, 600) }.sample(&()).unwrap();
+    let model = fit_with(&planted.network, 0);
+    assert!(model.spectrum.eigenvalues.is_empty() && model.levels.start == Start::Moves);
+    assert!((300..1200).contains(&model.k()), "{}", model.k());
 }
 
 #[test]

@@ -70,7 +70,7 @@ pub(super) fn read<'a>(
         let is_known = |id: &String| parts.iter().any(|part| part.has_node(id));
         let recurs = plan.layout.ends.iter().filter_map(|&end| row.get(end)).any(is_known);
         let cells = Vec::from_iter(row.iter().map(String::as_str));
-        if !recurs || plan.add(&mut parts[0], &cells, cells.len()).is_err() {
+        if !recurs || plan.add(&mut parts[0], &cells, cells.len(), true).is_err() {
             return Err(refusal);
         }
     }

@@ -154,7 +154,7 @@ impl Plan {
             if self.is_aside(row) {
                 Ok(true)
             } else {
-                self.add(builder, &row.cells, row.width).map(|()| false)
+                self.add(builder, &row.cells, row.width, row.may_have_quotes).map(|()| false)
             }
         })?;
         Ok(table.comment_count + skipped)
@@ -196,6 +196,7 @@ impl Plan {
         builder: &mut NetworkBuilder,
         cells: &[&str],
         width: usize,
+        may_have_quotes: bool,
     ) -> std::result::Result<(), Complaint> {
         if cells.len() > self.width
             && self.layout.kind.schema().has_groups
@@ -222,7 +223,8 @@ impl Plan {
                 );
             }
             *id = cells.get(end).copied().unwrap_or_default();
-            if id.bytes().any(|byte| byte == b'\n')
+            if may_have_quotes
+                && id.bytes().any(|byte| byte == b'\n')
                 && id.as_bytes().contains(&self.delimiter.byte())
             {
                 let cause = format!(

@@ -1,5 +1,7 @@
 //! Sparse counts, laid out so that most nodes take one read of one cache line.
 
+use std::hint::select_unpredictable;
+
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
@@ -258,19 +260,21 @@ impl PackedCounts {
 
     pub(crate) fn totals(&self) -> Vec<f64> {
         // Each piece has sums of its own, which must not outweigh its rows.
-        let chunks = (4 * self.k / CHUNK).max(64);
+        let chunks = (self.k / CHUNK).max(16);
         let pieces = self.first.par_chunks(CHUNK * chunks).zip(self.overflow.par_chunks(chunks));
         let sums = pieces.map(|(first, overflow)| {
-            let mut sums = vec![[0.0; GROUP]; self.k + 1];
+            // Padding has a sum for each place in a group, or each addition would wait for the last.
+            let mut sums = vec![0.0; self.k + 1 + GROUP];
             for group in first.iter().chain(overflow.iter().flatten()) {
-                for (at, (&slot, &count)) in group.slots.iter().zip(&group.counts).enumerate() {
-                    sums[slot as usize][at] += f64::from(count);
+                for ((&slot, &count), spare) in group.slots.iter().zip(&group.counts).zip(1..) {
+                    sums[select_unpredictable(slot == 0, self.k + spare, slot as usize)] +=
+                        f64::from(count);
                 }
             }
             sums
         });
         let sums: Vec<_> = sums.collect();
-        (1..=self.k).map(|slot| sums.iter().flat_map(|piece| piece[slot]).sum()).collect()
+        (1..=self.k).map(|slot| sums.iter().map(|piece| piece[slot]).sum()).collect()
     }
 
     pub(crate) fn download(&self) -> (Counts, Vec<f32>) {

@@ -93,7 +93,7 @@ impl CpuGraph {
         let room = total.map_or(1.0, |total| f64::from(u32::MAX) / (pairs_per_end * total));
         // A power of two does not change with the rounding of the total.
         let unit = room.clamp(1.0, FINEST_UNIT).log2().floor().exp2() as f32;
-        let whole = |weight: f32| total.map_or(1, |_| ((weight * unit).round() as u32).max(1));
+        let whole = |weight: f32| total.map_or(1, |_| ((weight * unit + 0.5) as u32).max(1));
         let graph = match outline.schema().is_symmetric() {
             true => {
                 let weights = total.map(|_| adjacency.values.iter().copied().map(whole).collect());
@@ -212,23 +212,40 @@ impl CpuGraph {
         }
     }
 
+    /// The choice of `node`. It leaves its neighbours' communities in the tally's list, in order.
     #[inline(always)]
-    fn best_move(&self, round: &Round, node: usize, tally: &mut Tally) -> Move {
-        self.tally_row(node, |other| round.labels[other as usize], tally);
+    fn best_move(&self, round: &Round, node: usize, Tally { sums, seen, .. }: &mut Tally) -> Move {
+        // Listing every neighbour's community is quicker than finding out which are new.
+        let span = self.pattern.span(node);
+        let listed = &mut seen[..span.len()];
+        let mut add = |(listed, &other): (&mut u32, &u32), weight: u32| {
+            *listed = round.labels[other as usize];
+            sums[*listed as usize] = sums[*listed as usize].saturating_add(weight);
+        };
+        let others = listed.iter_mut().zip(&self.pattern.columns[span.clone()]);
+        if self.weights.is_empty() {
+            others.for_each(|other| add(other, 1));
+        } else {
+            others.zip(&self.weights[span]).for_each(|(other, &weight)| add(other, weight));
+        }
         let own = round.labels[node];
         let volume = self.volumes[node];
-        let lost = tally.sums[own as usize];
+        let lost = std::mem::take(&mut sums[own as usize]);
         let price = round.penalty * volume;
         let staying = f64::from(lost) - price * (round.volumes[own as usize] - volume);
         // A choice is its worth, then a lot that differs for each community, and then the community and its weight.
         let salt = round.key.bits(node) as u32;
         let mut best = (staying, u32::MAX, own, lost);
-        tally.drain(|to, gained| {
-            let worth = f64::from(gained) - price * round.volumes[to as usize];
-            let lot = (to ^ salt).wrapping_mul(0x9E37_79B9);
-            let is_better = (worth > best.0) | ((worth == best.0) & (lot > best.1));
-            best = select_unpredictable(is_better, (worth, lot, to, gained), best);
-        });
+        let too_light = staying as u32;
+        for &to in &*listed {
+            let gained = std::mem::take(&mut sums[to as usize]);
+            if gained > too_light {
+                let worth = f64::from(gained) - price * round.volumes[to as usize];
+                let lot = (to ^ salt).wrapping_mul(0x9E37_79B9);
+                let is_better = (worth > best.0) | ((worth == best.0) & (lot > best.1));
+                best = select_unpredictable(is_better, (worth, lot, to, gained), best);
+            }
+        }
         Move { to: best.2, gained: best.3, lost }
     }
 }
@@ -258,9 +275,9 @@ impl Graph for CpuGraph {
                     if best.to == round.labels[node as usize] {
                         continue;
                     }
-                    for &other in self.pattern.row(node as usize) {
-                        let is_left = round.labels[other as usize] != best.to;
-                        select_unpredictable(is_left, &awake[other as usize], &nobody)
+                    for (&other, &label) in self.pattern.row(node as usize).iter().zip(&tally.seen)
+                    {
+                        select_unpredictable(label != best.to, &awake[other as usize], &nobody)
                             .store(true, Ordering::Relaxed);
                     }
                 }

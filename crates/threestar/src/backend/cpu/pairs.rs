@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::network::CpuNetwork;
 use super::{Cpu, PackedCounts, prefetch};
 use crate::backend::{LEAST_LEFT, first_sampled};
-use crate::base::{Pair, Result, add_up};
+use crate::base::{Pair, Result, add_up, mirrored};
 use crate::data::{Kind, RESOURCE};
 
 /// The most communities for which every pair has a place in a table.
@@ -73,17 +73,15 @@ pub(super) fn pair_weights(
 /// The weights between communities, from those of one edge in `stride`, each seen from one end.
 pub fn estimate_pairs(mut pairs: Vec<Pair>, kind: Kind, stride: usize) -> Vec<Pair> {
     let is_undirected = kind.schema().is_undirected();
-    for pair in &mut pairs {
-        pair.2 *= stride as f64 / if is_undirected { 2.0 } else { 1.0 };
-    }
-    if is_undirected {
-        let count = pairs.len();
-        pairs.extend_from_within(..);
-        for pair in &mut pairs[count..] {
-            (pair.0, pair.1) = (pair.1, pair.0);
+    for (source, target, weight) in &mut pairs {
+        let is_shared = is_undirected && source != target;
+        *weight *= stride as f64 / if is_shared { 2.0 } else { 1.0 };
+        if is_shared && source > target {
+            std::mem::swap(source, target);
         }
     }
-    add_up(pairs)
+    let pairs = add_up(pairs);
+    if is_undirected { mirrored(&pairs) } else { pairs }
 }
 
 /// The rate of a pair is the background, plus any lift.

@@ -278,14 +278,16 @@ impl Products for Cpu<'_> {
 
     fn row_sums(&self, matrix: &Sparse, power: i32) -> Result<Vec<f32>> {
         let rows = (0..matrix.pattern.height()).into_par_iter().with_min_len(CHUNK);
+        let square = |value: f64| value * value;
         let sum = |row: usize| {
             let values =
                 matrix.values[matrix.pattern.span(row)].iter().map(|&value| f64::from(value));
+            // Sums that may be reordered are vectorised.
             match power {
-                1 => values.fold(0.0, |sum, value| sum + value),
-                2 => values.fold(0.0, |sum, value| sum + value * value),
-                4 => values.fold(0.0, |sum, value| sum + (value * value) * (value * value)),
-                _ => values.fold(0.0, |sum, value| sum + value.powi(power)),
+                1 => values.fold(0.0, f64::algebraic_add),
+                2 => values.map(square).fold(0.0, f64::algebraic_add),
+                4 => values.map(square).map(square).fold(0.0, f64::algebraic_add),
+                _ => values.map(|value| value.powi(power)).sum(),
             }
         };
         Ok(rows.map(|row| sum(row) as f32).collect())

@@ -202,8 +202,11 @@ pub(crate) struct Interner {
 /// The code of an id that is its own.
 #[inline]
 fn own_code(id: &str) -> Option<u32> {
-    let number = || id.bytes().fold(0, |number, digit| number * 10 + u32::from(digit - b'0'));
-    (id.len() <= 8 && is_number(id)).then(number).filter(|&number| number < FIRST_TEXT_CODE)
+    // It takes one loop, since the end of each could not be predicted.
+    let digits =
+        Some(id.as_bytes()).filter(|id| id.len() <= 8 && !matches!(id, [] | [b'0', _, ..]))?;
+    let append = |number: u32, &digit: &u8| Some(number * 10 + char::from(digit).to_digit(10)?);
+    digits.iter().try_fold(0, append).filter(|&number| number < FIRST_TEXT_CODE)
 }
 
 impl Interner {
@@ -296,6 +299,10 @@ impl Numbering {
             Some(text) => self.texts[part][text as usize],
             None => {
                 let (seen, smaller) = self.numbers[code as usize / 64];
+                // Most numberings have no holes, and counting bits is slow on a processor that is not known to have an instruction for it.
+                if seen == u64::MAX {
+                    return smaller + code % 64;
+                }
                 smaller + (seen & ((1 << (code % 64)) - 1)).count_ones()
             }
         }

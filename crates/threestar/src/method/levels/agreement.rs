@@ -15,7 +15,12 @@ pub struct Agreement {
 }
 
 impl Agreement {
-    pub(crate) fn of(partition: &Partition, restarts: &[&Partition]) -> Self {
+    pub(crate) fn of<'a>(
+        partition: &Partition,
+        restarts: impl IntoIterator<Item = &'a Partition, IntoIter: ExactSizeIterator>,
+    ) -> Self {
+        let restarts = restarts.into_iter();
+        let count = restarts.len();
         let (starts, members) = grouped(&partition.labels, partition.k);
         let mut communities = vec![0.0; partition.k];
         let mut votes = vec![0u8; partition.labels.len()];
@@ -36,7 +41,7 @@ impl Agreement {
                         (best, jaccard) = (Some(label), both / either);
                     }
                 }
-                *stability += jaccard as f32 / restarts.len() as f32;
+                *stability += jaccard as f32 / count as f32;
                 for node in members.iter().map(|&node| node as usize) {
                     votes[node] += u8::from(best.is_some() && restart.get(node) == best);
                 }
@@ -45,8 +50,7 @@ impl Agreement {
         for stability in communities.iter_mut() {
             *stability = stability.min(1.0);
         }
-        let fraction =
-            |votes: u8| (usize::from(votes) * usize::from(UNANIMOUS) / restarts.len()) as u8;
+        let fraction = |votes: u8| (usize::from(votes) * usize::from(UNANIMOUS) / count) as u8;
         Self { communities, nodes: votes.into_iter().map(fraction).collect() }
     }
 

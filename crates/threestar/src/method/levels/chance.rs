@@ -40,5 +40,7 @@ pub(super) fn naming(sizes: &[u32]) -> f64 {
     let nodes = sizes.iter().copied().map(u64::from).sum::<u64>();
     let k = sizes.iter().filter(|&&size| size > 0).count() as u64;
     let orders: f64 = sizes.iter().map(|&size| ln_factorial(size.into())).sum();
-    ln_binomial(nodes - 1, k - 1) + ln_factorial(nodes) - orders - ln_factorial(k)
+    ln_binomial(nodes.saturating_sub(1), k.saturating_sub(1)) + ln_factorial(nodes)
+        - orders
+        - ln_factorial(k)
 }

@@ -1,26 +1,20 @@
 //! Partitions at every resolution, from several restarts.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 
 use super::agreement::Agreement;
 use super::chance::naming;
+use super::climb::{Attempt, Climb};
 use super::moves::Mover;
 use super::score::{Claim, Quality, contenders};
 use crate::backend::{Backend, Graph, Outline};
 use crate::base::{Key, Observer, Result};
-use crate::data::Partition;
-use crate::method::{Context, tuning};
+use crate::data::{Partition, UNPLACED};
+use crate::method::{Context, components, tuning};
 
-/// What one restart has at one resolution.
-#[derive(Clone)]
-pub(super) struct Attempt {
-    pub partition: Arc<Partition>,
-    pub quality: Quality,
-    /// For each community, whether it keeps as much inside as chance would.
-    pub holds: Arc<[bool]>,
-}
+/// A rung's claim is judged on so many nodes for each community, and on no fewer than the second number.
+const JUDGED_PER_COMMUNITY: usize = 32;
+const LEAST_JUDGED: usize = 4096;
 
 /// What all restarts have at one resolution, the best first.
 pub(super) struct Rung {
@@ -34,11 +28,16 @@ fn restarts(outline: &Outline) -> usize {
         .clamp(2, tuning::MOST_RESTARTS)
 }
 
+/// Whether the network is too large for more than the least restarts, so that time matters more than the last bit of polish.
+pub(super) fn is_large(outline: &Outline) -> bool {
+    restarts(outline) == 2
+}
+
 /// The rungs, from fine to coarse.
 pub(super) fn climb<B: Backend>(context: &Context<B>, key: Key) -> Result<Vec<Rung>> {
     let observer = context.observer;
     let restarts = restarts(&context.outline);
-    let is_large = restarts == 2;
+    let is_large = is_large(&context.outline);
     let linked = context.linked() as f64;
     let degree = (context.outline.edges * context.outline.kind.ends()) as f64 / linked;
     // In a large network the finest rungs take most of the time, and in a dense one the first is still above 1.
@@ -49,12 +48,20 @@ pub(super) fn climb<B: Backend>(context: &Context<B>, key: Key) -> Result<Vec<Ru
         Vec::from_iter(powers.take_while(|&resolution| resolution > tuning::LAST_RESOLUTION));
 
     let climbs = context.graph()?.each(restarts, |graph, restart| {
-        let report = |done| {
+        let mut climb = Climb::new(graph, is_large);
+        let mut attempts = Vec::new();
+        for (rung, &resolution) in resolutions.iter().enumerate() {
+            climb.step(Mover::new(graph, resolution, key.child(restart).child(rung), observer))?;
+            attempts.push(climb.last.clone());
             if restart == 0 {
-                observer.step(done, resolutions.len());
+                observer.step(attempts.len(), resolutions.len());
             }
-        };
-        climb_once(graph, &resolutions, is_large, key.child(restart), observer, report)
+            // Every component is one community.
+            if climb.last.quality.inside == 1.0 {
+                break;
+            }
+        }
+        Ok(attempts)
     })?;
     let rung = |(at, &resolution): (usize, &f64)| {
         let mut attempts =
@@ -67,63 +74,11 @@ pub(super) fn climb<B: Backend>(context: &Context<B>, key: Key) -> Result<Vec<Ru
     Ok(resolutions[..height].iter().enumerate().map(rung).collect())
 }
 
-/// Each partition starts from the one before. They end early where every component is one community.
-///
-/// A graph that `is_large` gets fewer passes at each resolution, and the next makes up for them.
-fn climb_once<G: Graph>(
-    graph: &G,
-    resolutions: &[f64],
-    is_large: bool,
-    key: Key,
-    observer: &dyn Observer,
-    report: impl Fn(usize),
-) -> Result<Vec<Attempt>> {
-    let nodes = graph.volumes().len();
-    let mut last = Attempt::new(Partition::singletons(nodes), graph);
-    let mut contraction = None;
-    let mut inside = vec![0; nodes];
-    let mut attempts = Vec::new();
-    for (rung, &resolution) in resolutions.iter().enumerate() {
-        let mover = Mover::new(graph, resolution, key.child(rung), observer);
-        let before = Partition::clone(&last.partition);
-        let coarse = contraction.as_ref().unwrap_or(graph);
-        let (partition, coarse) = if is_large && last.quality.inside > tuning::FORMED {
-            let (groups, coarse) = mover.merge(coarse)?;
-            (before.prolong(&groups), coarse)
-        } else {
-            let mover = if is_large { mover.hasty() } else { mover };
-            let groups = if is_large { mover.group(coarse)? } else { mover.merge(coarse)?.0 };
-            let polished = mover.polish(graph, before.prolong(&groups), &mut inside)?;
-            let has_changed = polished != *last.partition;
-            contraction.take_if(|_| has_changed);
-            let coarse = has_changed.then(|| graph.contract(&polished.labels, polished.k));
-            (polished, coarse.transpose()?)
-        };
-        if let Some(coarse) = coarse {
-            last = Attempt::new(partition, &coarse);
-            contraction = Some(coarse);
-        }
-        attempts.push(last.clone());
-        report(attempts.len());
-        if last.quality.inside == 1.0 {
-            break;
-        }
-    }
-    Ok(attempts)
-}
-
-impl Attempt {
-    fn new(partition: Partition, contraction: &impl Graph) -> Self {
-        let total: f64 = contraction.volumes().iter().sum();
-        let both = contraction.volumes().iter().zip(contraction.cuts());
-        let holds = both.map(|(volume, cut)| (volume - cut) * total >= volume * volume).collect();
-        Self { partition: partition.into(), quality: Quality::of(contraction), holds }
-    }
-}
-
 impl Rung {
-    pub fn partitions(&self) -> Vec<&Partition> {
-        self.attempts.iter().map(|attempt| &*attempt.partition).collect()
+    /// The partitions to hold its [`consensus`](Self::consensus) against. Of two, the first is that itself.
+    pub fn rivals(&self) -> Vec<Partition> {
+        let others = &self.attempts[usize::from(self.attempts.len() == 2)..];
+        others.iter().map(Attempt::partition).collect()
     }
 
     pub fn best(&self) -> &Attempt {
@@ -139,16 +94,16 @@ impl Rung {
         observer: &dyn Observer,
     ) -> Result<Attempt> {
         let best = self.best().clone();
-        let partitions = self.partitions();
-        if partitions.len() == 2 {
+        if self.attempts.len() == 2 {
             return Ok(best);
         }
+        let partitions = self.rivals();
         let cores = partitions[2..]
             .iter()
-            .fold(partitions[0].meet(partitions[1]), |cores, next| cores.meet(next));
+            .fold(partitions[0].meet(&partitions[1]), |cores, next| cores.meet(next));
         let mover = Mover::new(graph, self.resolution, key, observer);
         let nodes = cores.labels.len();
-        let groups = mover.merge(&graph.contract(&cores.labels, cores.k)?)?.0;
+        let groups = mover.merge(&graph.contract(&cores.labels, cores.k)?)?;
         let voted = mover.polish(graph, cores.prolong(&groups), &mut vec![0; nodes])?;
         let contraction = graph.contract(&voted.labels, voted.k)?;
         let voted = Attempt::new(voted, &contraction);
@@ -157,22 +112,39 @@ impl Rung {
     }
 }
 
-/// Each rung's claim to be a level. `parts` is as in [`Agreement::stability`].
-pub(super) fn claims(rungs: &[Rung], parts: &[f64]) -> Vec<Claim> {
-    let unlinked = Vec::from_iter((0..parts.len()).filter(|&node| parts[node] == 0.0));
+/// Each rung's claim to be a level.
+pub(super) fn claims<B: Backend>(context: &Context<B>, rungs: &[Rung], key: Key) -> Vec<Claim> {
+    let Context { components, weights, degrees, .. } = context;
     let claim = |rung: &Rung| {
-        let partitions = rung.partitions();
+        let judged = (JUDGED_PER_COMMUNITY * rung.best().k()).max(LEAST_JUDGED);
+        let stride = (weights.len() / judged).max(1);
+        // Even steps could keep time with the communities' numbering.
+        let sample = Vec::from_iter(
+            (0..weights.len() / stride).map(|at| at * stride + key.below(at, stride)),
+        );
+        let nodes = || sample.iter().copied();
+        let homes = nodes().map(|node| components[node]).collect();
+        let parts = components::parts(
+            &Partition::compact(homes, components.len()).labels,
+            &Vec::from_iter(nodes().map(|node| weights[node])),
+        );
+        let mut partitions = Vec::from_iter(rung.attempts.iter().map(|own| own.among(nodes())));
         let count = partitions.len();
+        let mut sizes = vec![0; partitions[0].k];
+        for (&label, _) in partitions[0].labels.iter().zip(&parts).filter(|node| *node.1 > 0.0) {
+            sizes[label as usize] += stride as u32;
+        }
+        // A node with one edge follows its neighbour in every restart, and would make stars look stable.
+        for partition in &mut partitions {
+            for (label, node) in partition.labels.iter_mut().zip(nodes()) {
+                *label = if degrees.counts[node] > 1 { *label } else { UNPLACED };
+            }
+        }
         // Each restart is held against the two that follow it, in a ring.
         let stability = |at: usize| {
-            let others =
-                Vec::from_iter((1..count.min(3)).map(|step| partitions[(at + step) % count]));
-            Agreement::of(partitions[at], &others).stability(partitions[at], parts)
+            let others = (1..count.min(3)).map(|step| &partitions[(at + step) % count]);
+            Agreement::of(&partitions[at], others).stability(&partitions[at], &parts)
         };
-        let mut sizes = partitions[0].sizes();
-        for &node in unlinked.iter() {
-            sizes[partitions[0].labels[node] as usize] = 0;
-        }
         // Two restarts make one pair.
         let count = if count == 2 { 1 } else { count };
         Claim {
@@ -193,7 +165,7 @@ pub(super) fn weigh_edges_alike(
 ) -> Result<()> {
     let contenders = contenders(claims);
     let qualities = unweighted.each(contenders.len(), |graph, at| {
-        let partition = &rungs[contenders[at]].best().partition;
+        let partition = rungs[contenders[at]].best().partition();
         Ok(Quality::of(&graph.contract(&partition.labels, partition.k)?))
     })?;
     for (rung, quality) in contenders.into_iter().zip(qualities) {

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod chance;
+mod climb;
 mod ladder;
 mod moves;
 mod offers;
@@ -9,11 +10,14 @@ mod score;
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 pub use agreement::{Agreement, UNANIMOUS};
 pub(super) use moves::adopt;
 pub(crate) use offers::carried;
 pub use offers::{Levels, Offer};
 
+use climb::Attempt;
 use ladder::Rung;
 use score::Claim;
 pub(super) use score::Quality;
@@ -47,8 +51,11 @@ pub(super) struct Ladder<'a, B: Backend> {
     /// Each node's part of its component's weight.
     parts: Vec<f64>,
     claims: Vec<Claim>,
+    finest: Arc<Level>,
     /// The levels worth a look, the best first. Each has another number of communities.
     pub offered: Vec<Arc<Level>>,
+    /// Whether the best has communities within its communities.
+    pub has_finer_scale: bool,
 }
 
 impl<'a, B: Backend> Ladder<'a, B> {
@@ -57,7 +64,7 @@ impl<'a, B: Backend> Ladder<'a, B> {
         let key = Key::new(seed, "ladder");
         let rungs = ladder::climb(context, key)?;
         let parts = components::parts(&context.components, &context.weights);
-        let mut claims = ladder::claims(&rungs, &parts);
+        let mut claims = ladder::claims(context, &rungs, Key::new(seed, "judged"));
         if context.outline.is_weighted() {
             ladder::weigh_edges_alike(
                 &context.backend.graph(&context.network, None)?,
@@ -65,16 +72,22 @@ impl<'a, B: Backend> Ladder<'a, B> {
                 &mut claims,
             )?;
         }
-        let mut ladder = Self { context, key, rungs, parts, claims, offered: Vec::new() };
         let draws = context.outline.edges * (context.outline.kind.ends() - 1);
-        for rung in score::offered(&ladder.claims, draws as f64) {
-            let level = ladder.level(rung)?;
-            let is_new = ladder.offered.iter().all(|other| other.partition.k != level.partition.k);
-            if is_new && level.partition.k > 1 {
-                ladder.offered.push(level.into());
+        let best = score::offered(&claims, draws as f64);
+        let has_finer_scale = best.first().is_some_and(|&at| score::has_finer_scale(&claims, at));
+        let wanted = best.into_iter().chain([0]);
+        let found = wanted.map(|rung| Ok((rung, partition(context, &rungs, rung, key)?)));
+        let judge = |(rung, found): (usize, _)| judged(found, &rungs[rung].rivals(), &parts).into();
+        let mut levels: Vec<Arc<Level>> =
+            found.collect::<Result<Vec<_>>>()?.into_par_iter().map(judge).collect();
+        let finest = levels.pop().expect("the first rung is wanted");
+        let mut offered = Vec::<Arc<Level>>::new();
+        for level in levels.into_iter().filter(|level| level.partition.k > 1) {
+            if offered.iter().all(|other| other.partition.k != level.partition.k) {
+                offered.push(level);
             }
         }
-        Ok(ladder)
+        Ok(Self { context, key, rungs, parts, claims, finest, offered, has_finer_scale })
     }
 
     /// Whether any rung is more than chance would give.
@@ -83,14 +96,14 @@ impl<'a, B: Backend> Ladder<'a, B> {
     }
 
     /// The `chosen` level, the best others, and the finest so that `cut` reaches every k below it.
-    pub fn into_levels(self, chosen: &Arc<Level>, beats_chance: bool) -> Result<Levels> {
+    pub fn levels(&self, chosen: &Arc<Level>, beats_chance: bool) -> Levels {
         let others = self.offered.iter().filter(|level| level.partition.k != chosen.partition.k);
         let offered = [chosen].into_iter().chain(others).take(Levels::MOST_OFFERED);
         let mut levels = Levels::offering(Start::Moves, offered.cloned().collect());
-        let finest = self.level(0)?;
+        let finest = &self.finest;
         let is_finer = levels.kept.iter().all(|level| finest.partition.k > level.partition.k);
-        levels.kept.extend(is_finer.then(|| finest.into()));
-        Ok(Levels { beats_chance, ..levels })
+        levels.kept.extend(is_finer.then(|| finest.clone()));
+        Levels { beats_chance, ..levels }
     }
 
     /// The level with `k` communities: an offered one, or else the nearest finer rung with some merged.
@@ -102,10 +115,9 @@ impl<'a, B: Backend> Ladder<'a, B> {
         let reaches =
             |partition: &Partition| components::claimants(self.context, partition, k) >= k;
         let mut source = None;
-        for rung in
-            (0..self.rungs.len()).rev().filter(|&rung| reaches(self.rungs[rung].partitions()[0]))
-        {
-            let partition = self.partition(rung)?.0;
+        let may_reach = |best: &Attempt| best.k() >= k && reaches(&best.partition());
+        for rung in (0..self.rungs.len()).rev().filter(|&rung| may_reach(self.rungs[rung].best())) {
+            let partition = partition(self.context, &self.rungs, rung, self.key)?.0;
             if reaches(&partition) {
                 source = Some((rung, partition));
                 break;
@@ -113,75 +125,68 @@ impl<'a, B: Backend> Ladder<'a, B> {
         }
         let (rung, partition) =
             source.unwrap_or_else(|| (0, Partition::singletons(self.parts.len())));
-        let merged = |partition: &Partition| {
-            let partition = self.linked_only(partition.clone());
-            let merger = self.context.merger(&partition.to_shares())?;
-            Ok(merge_to(partition, merger, k))
-        };
-        let partition = merged(&partition)?;
+        // Each merging is serial, so those of the restarts run beside it.
+        let mergers = [partition].into_iter().chain(self.rungs[rung].rivals()).map(|partition| {
+            let partition = linked_only(partition, &self.context.weights);
+            Ok((self.context.merger(&partition.to_shares())?, partition))
+        });
+        let mergers = mergers.collect::<Result<Vec<_>>>()?.into_par_iter();
+        let mut restarts: Vec<_> = mergers.map(|(merger, own)| merge_to(own, merger, k)).collect();
+        let partition = restarts.remove(0);
         let quality = Quality::of(&self.context.contract(&partition)?);
-        if quality.modularity(1.0) <= 1e-9 {
-            return Ok(None);
-        }
-        let restarts =
-            self.rungs[rung].partitions().into_iter().map(merged).collect::<Result<Vec<_>>>()?;
-        Ok(Some(self.judged((partition, quality.mixing()), &Vec::from_iter(&restarts)).into()))
+        let beats_chance = quality.modularity(1.0) > 1e-9;
+        let level = || judged((partition, quality.mixing()), &restarts, &self.parts).into();
+        Ok(beats_chance.then(level))
     }
+}
 
-    fn level(&self, rung: usize) -> Result<Level> {
-        Ok(self.judged(self.partition(rung)?, &self.rungs[rung].partitions()))
-    }
+/// The `partition`, with what the `restarts` make of it. `parts` is as in [`Agreement::stability`].
+fn judged((partition, mixing): (Partition, f64), restarts: &[Partition], parts: &[f64]) -> Level {
+    let agreement = Agreement::of(&partition, restarts);
+    Level { stability: agreement.stability(&partition, parts), partition, mixing, agreement }
+}
 
-    /// The `partition`, with what the `restarts` make of it. Of two, it came from the first.
-    fn judged(&self, (partition, mixing): (Partition, f64), restarts: &[&Partition]) -> Level {
-        let agreement = Agreement::of(&partition, &restarts[usize::from(restarts.len() == 2)..]);
-        Level {
-            stability: agreement.stability(&partition, &self.parts),
-            partition,
-            mixing,
-            agreement,
+/// A rung's consensus, without the communities that keep less inside than chance would: a node alone, or
+/// a hub with a few of its neighbours. Also gives its mixing.
+fn partition<B: Backend>(
+    context: &Context<B>,
+    rungs: &[Rung],
+    rung: usize,
+    key: Key,
+) -> Result<(Partition, f64)> {
+    let graph = context.graph()?;
+    let key = key.child(usize::MAX).child(rung);
+    let voted = rungs[rung].consensus(graph, key, context.observer)?;
+    let mut partition = voted.partition();
+    let mut orphans = Vec::new();
+    for (label, node) in partition.labels.iter_mut().zip(0..) {
+        if !voted.holds[*label as usize] {
+            *label = UNPLACED;
+            orphans.push(node);
         }
     }
+    adopt(graph, &mut partition, &orphans)?;
+    // Where a whole component was of such, it is one community.
+    for node in orphans.into_iter().map(|node| node as usize) {
+        if partition.labels[node] == UNPLACED {
+            partition.labels[node] = partition.k as u32 + context.components[node];
+        }
+    }
+    let partition = Partition { k: partition.k + context.components.len(), ..partition };
+    Ok((linked_only(partition, &context.weights), voted.quality.mixing()))
+}
 
-    /// A rung's consensus, without the communities that keep less inside than chance would: a node alone, or
-    /// a hub with a few of its neighbours. Also gives its mixing.
-    fn partition(&self, rung: usize) -> Result<(Partition, f64)> {
-        let context = self.context;
-        let graph = self.context.graph()?;
-        let key = self.key.child(usize::MAX).child(rung);
-        let voted = self.rungs[rung].consensus(graph, key, context.observer)?;
-        let mut partition = Partition::clone(&voted.partition);
-        let mut orphans = Vec::new();
-        for (label, node) in partition.labels.iter_mut().zip(0..) {
-            if !voted.holds[*label as usize] {
-                *label = UNPLACED;
-                orphans.push(node);
-            }
-        }
-        adopt(graph, &mut partition, &orphans)?;
-        // Where a whole component was of such, it is one community.
-        for node in orphans.into_iter().map(|node| node as usize) {
-            if partition.labels[node] == UNPLACED {
-                partition.labels[node] = partition.k as u32 + context.components[node];
-            }
-        }
-        let partition = Partition { k: partition.k + context.components.len(), ..partition };
-        Ok((self.linked_only(partition), voted.quality.mixing()))
+fn linked_only(Partition { mut labels, k }: Partition, weights: &[f32]) -> Partition {
+    for (label, &weight) in labels.iter_mut().zip(weights) {
+        *label = if weight > 0.0 { *label } else { UNPLACED };
     }
-
-    fn linked_only(&self, Partition { mut labels, k }: Partition) -> Partition {
-        for (label, &weight) in labels.iter_mut().zip(&self.context.weights) {
-            *label = if weight > 0.0 { *label } else { UNPLACED };
-        }
-        Partition::compact(labels, k)
-    }
+    Partition::compact(labels, k)
 }
 
 /// The [`mixing`](Level::mixing) of the communities that one run of Louvain's method finds.
 pub(super) fn louvain_mixing<B: Backend>(context: &Context<B>, key: Key) -> Result<f64> {
     let graph = context.graph()?;
-    let (_, contraction) = moves::Mover::new(graph, 1.0, key, context.observer).merge(graph)?;
-    Ok(Quality::of(contraction.as_ref().unwrap_or(graph)).mixing())
+    context.mixing(&moves::Mover::new(graph, 1.0, key, context.observer).merge(graph)?)
 }
 
 /// `partition`, with its communities joined by their `merger` until `k` are left.
@@ -224,14 +229,9 @@ impl Level {
         partition: Partition,
         restarts: &[Partition],
     ) -> Result<Self> {
-        let agreement = Agreement::of(&partition, &Vec::from_iter(restarts));
         let parts = components::parts(&vec![0; context.weights.len()], &context.weights);
-        Ok(Self {
-            stability: agreement.stability(&partition, &parts),
-            mixing: context.mixing(&partition)?,
-            partition,
-            agreement,
-        })
+        let mixing = context.mixing(&partition)?;
+        Ok(judged((partition, mixing), restarts, &parts))
     }
 
     /// This level of a hypergraph's nodes, with each group where most of its members are, and any other node with its groups.
@@ -284,8 +284,12 @@ pub(super) fn refinement_from<'a, B: Backend>(
     let counts = context.upload(partition.k, |node| {
         partition.get(node).map(|label| (label, counts[node])).filter(|own| own.1 > 0.0)
     })?;
-    let sweeps = plan.sweeps.unwrap_or(tuning::FEW_SWEEPS);
-    // The edges between communities are noise or overlap, and the sweeps learn which from halfway.
+    // The edges between communities are noise or overlap, and the sweeps learn which from part of the way.
+    let (sweeps, noise) = match ladder::is_large(&context.outline) {
+        true => (tuning::HASTY_SWEEPS, tuning::HASTY_NOISE),
+        false => (tuning::FEW_SWEEPS, tuning::FIRST_NOISE),
+    };
+    let sweeps = plan.sweeps.unwrap_or(sweeps);
     Ok(Refinement::new(context, counts, Structure::within(partition.k), sweeps)
-        .with_background(mixing as f32 / 2.0))
+        .with_background(noise * mixing as f32))
 }

@@ -35,9 +35,9 @@ impl<'a> Mover<'a> {
         }
     }
 
-    /// The same, with fewer passes.
-    pub fn hasty(self) -> Self {
-        Self { passes: tuning::PASSES - 1, ..self }
+    /// The same, with so many `passes` over a graph.
+    pub fn with_passes(self, passes: usize) -> Self {
+        Self { passes, ..self }
     }
 
     /// Groups the nodes of `graph`, each of which starts alone.
@@ -46,17 +46,15 @@ impl<'a> Mover<'a> {
         self.settle(graph, Partition::singletons(nodes), &mut vec![0; nodes])
     }
 
-    /// Groups the nodes of `graph`, then the groups, and so on until none gains by moving. Unless none did
-    /// from the first, it also gives the graph of the groups.
-    pub fn merge<G: Graph>(self, graph: &G) -> Result<(Partition, Option<G>)> {
+    /// Groups the nodes of `graph`, then the groups, and so on until none gains by moving.
+    pub fn merge(self, graph: &impl Graph) -> Result<Partition> {
         let groups = self.group(graph)?;
         if groups.k == groups.labels.len() {
-            return Ok((groups, None));
+            return Ok(groups);
         }
         let contraction = graph.contract(&groups.labels, groups.k)?;
-        let (coarse, coarsest) =
-            Self { key: self.key.child(COARSER), ..self }.merge(&contraction)?;
-        Ok((groups.prolong(&coarse), coarsest.or(Some(contraction))))
+        let coarse = Self { key: self.key.child(COARSER), ..self }.merge(&contraction)?;
+        Ok(groups.prolong(&coarse))
     }
 
     /// Lets the nodes undo what merging got wrong. `inside` has, for each, a lower bound on its weight into

@@ -125,3 +125,10 @@ pub(super) fn offered(claims: &[Claim], edges: f64) -> Vec<usize> {
     }
     chosen
 }
+
+/// Whether restarts also agree on communities that are several times finer than those of the `best` claim.
+pub(super) fn has_finer_scale(claims: &[Claim], best: usize) -> bool {
+    let least = claims[best].scale() + tuning::FINER_SCALE.ln();
+    let mut others = contenders(claims).into_iter().map(|at| claims[at]);
+    others.any(|claim| claim.scale() >= least && claim.stability >= tuning::LEAST_FIRM_FINER)
+}

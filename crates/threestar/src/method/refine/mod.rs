@@ -104,20 +104,16 @@ impl<'a, B: Backend> Refinement<'a, B> {
         }
     }
 
-    /// Where some of the `k` communities of `counts` seem to link across, that model and the plain one
+    /// Where, by their `structure`, some communities of `counts` seem to link across, that model and the plain one
     /// compete for the first sweeps.
     pub fn within_or_across(
         context: &'a Context<B>,
         counts: B::Counts,
-        k: usize,
+        structure: Structure,
         most_sweeps: usize,
     ) -> Result<Self> {
-        let mut across = Self::new(
-            context,
-            counts.clone(),
-            Structure::detect(context, &counts, k)?,
-            most_sweeps,
-        );
+        let k = structure.k();
+        let mut across = Self::new(context, counts.clone(), structure, most_sweeps);
         if across.structure.linking_across() == 0 || most_sweeps == 0 {
             return Ok(across);
         }

@@ -6,6 +6,7 @@ use crate::data::{Schema, fractions};
 use crate::method::Context;
 
 /// How the edges that follow communities divide among pairs of them.
+#[derive(Clone)]
 pub(crate) struct Structure {
     /// Weights that sum to 1. Only the pairs that stand well above chance are here.
     pairs: Vec<Pair>,
@@ -44,8 +45,7 @@ impl Structure {
         background: f32,
     ) -> Result<()> {
         if self.linking_across() > 0 {
-            let observed =
-                self.observe(context, counts, background, context.stride(self.across.len()))?;
+            let observed = self.observe(context, counts, background, context.stride(self.k()))?;
             self.keep_excess(&observed, background.into());
         }
         Ok(())
@@ -76,6 +76,10 @@ impl Structure {
         self.pairs.iter().filter(|pair| pair.0 != pair.1).map(|pair| pair.2).sum()
     }
 
+    pub fn k(&self) -> usize {
+        self.across.len()
+    }
+
     pub fn linking_across(&self) -> usize {
         self.across.iter().filter(|&&across| across).count()
     }
@@ -85,7 +89,7 @@ impl Structure {
         if self.linking_across() == 0 {
             return None;
         }
-        let k = self.across.len();
+        let k = self.k();
         let (sent, received) = margins(&self.pairs, k);
         let size = |community: u32| (sent[community as usize] + received[community as usize]) / 2.0;
         // By direction: the neighbour is the edge's target, or its source.
@@ -104,7 +108,7 @@ impl Structure {
 
     /// Keeps what `observed` has beyond `background` times chance.
     fn keep_excess(&mut self, observed: &[Pair], background: f64) {
-        let k = self.across.len();
+        let k = self.k();
         let (sent, received) = margins(observed, k);
         let total: f64 = sent.iter().sum();
         let chance = |c: u32, d: u32| sent[c as usize] * received[d as usize] / total;

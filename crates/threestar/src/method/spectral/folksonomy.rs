@@ -52,37 +52,35 @@ pub(super) fn scores<B: Backend>(
         |side: usize| backend.select(&both, &list(0..resources.len()), &list(types[side].clone()));
     let marginals = Marginals([side(USER)?, side(TAG)?]);
 
-    let (whitened, mut estimate, scales) = if let (Method::Paper, Rank::Exactly(k)) =
-        (plan.method, rank)
-    {
-        let (whitened, purity) = whiten_as_published(context, &marginals, k, plan)?;
-        (
-            whitened,
-            Estimate { purity: Some(purity), ..Estimate::new(k, Spectrum::default()) },
-            vec![1.0; resources.len()],
-        )
-    } else {
-        let stars = Stars {
-            matrix: marginals.balance(backend, both)?,
-            leaves: 0..resources.start,
-            centres: resources,
+    let (whitened, mut estimate, scales) =
+        if let (Method::Paper, Rank::Exactly(k)) = (plan.method, rank) {
+            let (whitened, purity) = whiten_as_published(context, &marginals, k, plan)?;
+            (
+                whitened,
+                Estimate { purity: Some(purity), ..Estimate::new(k, Spectrum::default()) },
+                vec![1.0; resources.len()],
+            )
+        } else {
+            let stars = Stars {
+                matrix: marginals.balance(backend, both)?,
+                leaves: 0..resources.start,
+                centres: resources,
+            };
+            let scaled = Scaled::new(*backend, &stars, visible, plan.seed)?;
+            // The rank test needs some subspace, however many communities there are.
+            let rank = if scaled.outnumber(rank)? { Rank::ANY } else { rank };
+            let mut pooled = scaled.project(rank, *observer)?;
+            let mut estimate = Estimate::new(pooled.k(), pooled.spectrum.clone());
+            if estimate.k == 1 {
+                return Ok(estimate);
+            }
+            let mut purity =
+                rank_test::through_marginals(*backend, network, &mut pooled, &marginals, plan)?;
+            purity.sufficient = has_enough(&purity, estimate.k) && pooled.choose(&purity.pure)?;
+            estimate.purity = Some(purity);
+            let scales = pooled.scales.clone();
+            (pooled.whiten(plan)?, estimate, scales)
         };
-        let scaled = Scaled::new(*backend, &stars, visible, plan.seed)?;
-        // The rank test needs some subspace, however many communities there are.
-        let rank =
-            if scaled.outnumber(rank)? { Rank::Probed { expected: None, widest: 0 } } else { rank };
-        let mut pooled = scaled.project(rank, *observer)?;
-        let mut estimate = Estimate::new(pooled.k(), pooled.spectrum.clone());
-        if estimate.k == 1 {
-            return Ok(estimate);
-        }
-        let mut purity =
-            rank_test::through_marginals(*backend, network, &mut pooled, &marginals, plan)?;
-        purity.sufficient = has_enough(&purity, estimate.k) && pooled.choose(&purity.pure)?;
-        estimate.purity = Some(purity);
-        let scales = pooled.scales.clone();
-        (pooled.whiten(plan)?, estimate, scales)
-    };
 
     let scores = whitened.scores(context.backend, plan, context.observer)?;
     let [users, tags] = marginals.0.map(|marginal| {

@@ -19,6 +19,16 @@ const MOST_GAIN: f64 = 1e5;
 /// With fewer leaves than this a shuffle is quick, and the bulk's edge is blurred.
 const LEAST_REGULAR: usize = 2000;
 
+/// How hard a round damps. Each degree of the polynomial takes two products.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Filter {
+    Full,
+    /// Mostly a degree less, which will do where the noise need not be measured.
+    Mild,
+    /// The first degree, for a block that has nearly converged.
+    Linear,
+}
+
 /// The stars in a subspace a little wider than k.
 pub(super) struct Projected<Block> {
     pub stars: Block,
@@ -44,6 +54,8 @@ pub(super) struct Iteration<'a, B: Products> {
     lowest: f64,
     /// The largest eigenvalue, as last estimated.
     top: f64,
+    /// The sum of the stars' lengths, each to the fourth power.
+    squares: f64,
     pub rounds: usize,
     /// The edge of the bulk spectrum: about where the eigenvalues of a random network with these degrees end.
     pub bulk_edge: f64,
@@ -79,8 +91,7 @@ impl<'a, B: Products> Iteration<'a, B> {
         let width = width.min(leaves);
         let transposed = backend.transpose(stars)?;
         let diagonal = backend.row_sums(&transposed, 2)?;
-        let squares: f64 =
-            backend.row_sums(stars, 2)?.iter().map(|&square| f64::from(square).powi(2)).sum();
+        let squares = total(&backend.row_sums(stars, 2)?, 2);
         Ok(Self {
             backend,
             stars,
@@ -92,6 +103,7 @@ impl<'a, B: Products> Iteration<'a, B> {
             top: 0.5,
             rounds: 0,
             key,
+            squares,
             lowest: -f64::from(diagonal.iter().copied().fold(1e-12, f32::max)),
             bulk_edge: tuning::BULK_EDGE
                 * (squares / diagonal.iter().filter(|&&entry| entry > 0.0).count() as f64).sqrt(),
@@ -106,17 +118,18 @@ impl<'a, B: Products> Iteration<'a, B> {
         is_regular.then_some([self.bulk_edge, tuning::BULK_EDGE_DOUBT * self.bulk_edge])
     }
 
+    /// The middle of those bounds, whether or not they hold.
+    pub fn noise_guess(&self) -> f64 {
+        self.bulk_edge * tuning::BULK_EDGE_DOUBT.midpoint(1.0)
+    }
+
     /// At least about this many eigenvalues are not noise.
     ///
     /// The sum of their squares is what the sum for all eigenvalues has beyond a network without cycles
     /// of four. Its square over the sum of fourth powers is at most their number. Random vectors estimate both sums (Hutchinson).
     pub fn least_signal(mut self) -> Result<f64> {
         let backend = self.backend;
-        let total = |sums: Vec<f32>, power| {
-            sums.into_iter().map(|sum| f64::from(sum).powi(power)).sum::<f64>()
-        };
-        let acyclic =
-            total(backend.row_sums(self.stars, 2)?, 2) - total(backend.row_sums(self.stars, 4)?, 1);
+        let acyclic = self.squares - total(&backend.row_sums(self.stars, 4)?, 1);
         let (leaves, width) = self.vectors.shape();
         let mut traces = [0.0; 2];
         for trace in &mut traces {
@@ -146,16 +159,11 @@ impl<'a, B: Products> Iteration<'a, B> {
         self.vectors.shape().1 - if self.is_complete() { 0 } else { 2 }
     }
 
-    /// Damps the eigenvalues up to `edge`, and estimates the rest. A `mild` filter saves two products, and
-    /// will do where the noise need not be measured.
-    pub fn round(&mut self, edge: f64, mild: bool) -> Result<Ritz> {
+    /// Damps the eigenvalues up to `edge`, and estimates the rest.
+    pub fn round(&mut self, edge: f64, filter: Filter) -> Result<Ritz> {
         self.rounds += 1;
         if !self.is_complete() {
-            self.filter(
-                self.lowest,
-                edge.max(self.lowest / 2.0),
-                if mild { MOST_GAIN / 10.0 } else { MOST_GAIN },
-            )?;
+            self.filter(self.lowest, edge.max(self.lowest / 2.0), filter)?;
         }
         let backend = self.backend;
         backend.product(self.stars, &self.vectors, &mut self.projected, Factors::ROUGH)?;
@@ -204,7 +212,12 @@ impl<'a, B: Products> Iteration<'a, B> {
     }
 
     /// Applies a Chebyshev polynomial of M that stays small from `low` to `high` and grows fast above.
-    fn filter(&mut self, low: f64, high: f64, most_gain: f64) -> Result<()> {
+    fn filter(&mut self, low: f64, high: f64, filter: Filter) -> Result<()> {
+        let most_gain = match filter {
+            Filter::Full => MOST_GAIN,
+            Filter::Mild => MOST_GAIN / 10.0,
+            Filter::Linear => 1.0,
+        };
         let middle = (high + low) / 2.0;
         let half_width = (high - low) / 2.0;
         let growth = ((self.top - middle) / half_width).max(1.0).acosh();
@@ -231,4 +244,9 @@ impl<'a, B: Products> Iteration<'a, B> {
         }
         Ok(())
     }
+}
+
+/// The sum of `values`, each to this `power`.
+fn total(values: &[f32], power: i32) -> f64 {
+    values.iter().map(|&value| f64::from(value).powi(power)).sum()
 }

@@ -8,7 +8,7 @@ use super::solvers::StarTensor;
 use super::stars::Stars;
 use super::subspace::{Rank, is_crowded, project, second_eigenvalue};
 use super::whitening::{Whitened, whitener};
-use crate::backend::{Algebra, Backend, Sampling};
+use crate::backend::{Algebra, Backend, Sampling, Shape};
 use crate::base::dense::Eigen;
 use crate::base::{Key, Observer, Result};
 use crate::method::{Plan, tuning};
@@ -75,8 +75,11 @@ impl<'a, 's, B: Backend> Scaled<'a, 's, B> {
 
     /// Whether `rank` is a probe, and there are plainly more communities than it has room for.
     pub fn outnumber(&self, rank: Rank) -> Result<bool> {
+        // A community has at least a star's leaves, so a dense network has no room for a crowd.
+        let (_, leaves) = self.matrix.shape();
+        let has_room = leaves as f32 > 2.0 * rank.most() as f32 * mean_degree(&self.degrees);
         match rank {
-            Rank::Probed { .. } => {
+            Rank::Probed { .. } if has_room => {
                 is_crowded(self.backend, &self.matrix, rank.most(), self.key.child(2))
             }
             _ => Ok(false),

@@ -37,6 +37,7 @@ impl Spectrum {
     pub(crate) fn has_gap(&self, k: usize) -> bool {
         let Some(&last) = self.eigenvalues.get(k - 1) else { return false };
         match self.threshold {
+            Some(_) if self.fades() => false,
             Some(threshold) => self.above_threshold() == Some(k) && last >= tuning::GAP * threshold,
             None => {
                 self.eigenvalues.get(k).is_none_or(|next| last >= tuning::GAP * tuning::GAP * next)
@@ -47,6 +48,44 @@ impl Spectrum {
     /// Whether the eigenvalues of `k` communities are all about as large, as in no network that has them at several scales.
     pub(crate) fn is_level(&self, k: usize) -> bool {
         self.eigenvalues[1] < tuning::GAP.powi(2) * self.eigenvalues[k - 1]
+    }
+
+    /// The first few of these `eigenvalues`, if they fade towards the `noise` and do not end abruptly.
+    pub(super) fn if_fading(eigenvalues: &[f64], noise: f64) -> Option<Self> {
+        let threshold = tuning::NOISE_MARGIN * noise;
+        let next = eigenvalues.iter().find(|&&value| value <= threshold);
+        let is_abrupt = next.is_some_and(|&next| next < tuning::EMERGING * threshold);
+        let eigenvalues = eigenvalues.get(..tuning::FADING)?.into();
+        Some(Self { eigenvalues, threshold: Some(threshold) })
+            .filter(|own| !is_abrupt && own.fades())
+    }
+
+    /// Whether it is just those few, and they fall away with no cliff, as where communities come at many scales.
+    pub(crate) fn fades(&self) -> bool {
+        // The threshold may be a guess, so what follows a cliff may be noise unless it is far above.
+        let clear = tuning::CLIFF.powi(2) * self.threshold.unwrap_or(0.0);
+        let has_no_cliff =
+            |&[higher, lower]: &[f64; 2]| higher < tuning::CLIFF * lower || lower > clear;
+        self.eigenvalues.len() == tuning::FADING
+            && !self.is_whole()
+            && !self.is_level(tuning::FADING)
+            && self.eigenvalues[1..].array_windows().all(has_no_cliff)
+    }
+
+    /// Whether a cliff follows eigenvalues that are all alike, and many or as many as `expected`. A fainter
+    /// community could show only in more rounds, and would be the odd one out.
+    pub(super) fn ends_plainly(&self, expected: Option<usize>) -> bool {
+        let (Some(threshold), Some(k @ 2..)) = (self.threshold, self.above_threshold()) else {
+            return false;
+        };
+        (k > tuning::FIRST_WIDTH || Some(k) == expected)
+            && self.is_level(k)
+            && self.eigenvalues[k - 1] > tuning::CLIFF * threshold
+    }
+
+    /// Whether many eigenvalues stand out and all but the last few are alike. Those have mostly not converged yet.
+    pub(super) fn is_nearly_level(&self) -> bool {
+        self.above_threshold().is_some_and(|k| k > tuning::FIRST_WIDTH && self.is_level(k - k / 8))
     }
 
     /// Whether more eigenvalues may yet pass the threshold, given those of the round `before`.

@@ -1,7 +1,7 @@
 //! The top eigenvectors of the second moment: a given number, or all that stand out from the noise.
 
 use super::Spectrum;
-use super::iteration::{Iteration, Projected, Ritz};
+use super::iteration::{Filter, Iteration, Projected, Ritz};
 use super::whitening::require_rank;
 use crate::backend::{Products, Shape};
 use crate::base::{Key, Observer, Result};
@@ -23,19 +23,24 @@ pub(crate) enum Rank {
     Probed {
         expected: Option<usize>,
         widest: usize,
+        /// Whether it also stops as soon as the spectrum seems to fade.
+        is_hasty: bool,
     },
 }
 
 impl Rank {
-    /// For a first look at a network with so many linked `nodes`, and so many `ends` of edges.
-    pub fn probe(plan: &Plan, nodes: usize, ends: usize) -> Self {
+    /// For a network that needs some subspace, and no count of its communities.
+    pub const ANY: Self = Self::Probed { expected: None, widest: 0, is_hasty: false };
+
+    /// For a look at a network with so many linked `nodes`, and so many `ends` of edges.
+    pub fn probe(plan: &Plan, nodes: usize, ends: usize, is_hasty: bool) -> Self {
         if plan.start.is_some() || plan.k > Some(tuning::MOST_WIDTH) {
-            return Self::Probed { expected: None, widest: 0 };
+            return Self::ANY;
         }
         let affordable = (tuning::WIDTH_PER_DEGREE * ends).max(SMALL_BLOCK) / nodes.max(1);
         let widest =
             block_width(nodes / tuning::LEAST_NODES).min(affordable.next_multiple_of(LANES));
-        Self::Probed { expected: plan.k, widest: widest.min(tuning::MOST_WIDTH) }
+        Self::Probed { expected: plan.k, widest: widest.min(tuning::MOST_WIDTH), is_hasty }
     }
 
     fn expected(self) -> Option<usize> {
@@ -46,16 +51,22 @@ impl Rank {
         }
     }
 
-    fn first_width(self) -> usize {
+    fn is_hasty(self) -> bool {
+        matches!(self, Self::Probed { is_hasty: true, .. })
+    }
+
+    fn expected_width(self) -> usize {
         self.expected().map_or(tuning::FIRST_WIDTH, block_width)
     }
 
     /// The most columns that the block can come to have.
     pub fn most(self) -> usize {
         match self {
-            Self::Exactly(_) => self.first_width(),
+            Self::Exactly(_) => self.expected_width(),
             Self::Found => tuning::MOST_WIDTH,
-            Self::Probed { widest, .. } => widest.max(self.first_width()),
+            Self::Probed { widest, .. } => {
+                widest.max(self.expected_width()).max(tuning::FIRST_WIDTH)
+            }
         }
     }
 }
@@ -89,22 +100,31 @@ pub(super) fn project<B: Products>(
     if let Rank::Exactly(k) = rank {
         require_rank(centres.min(leaves), k)?;
     }
-    let mut iteration = Iteration::new(backend, stars, rank.first_width(), key)?;
-    if let Some(k) = rank.expected().filter(|&k| k <= centres.min(leaves))
-        && let Some(ritz) = converge(&mut iteration, k, is_fixed, observer)?
+    let width = if rank.is_hasty() { tuning::FIRST_WIDTH } else { rank.expected_width() };
+    let mut iteration = Iteration::new(backend, stars, width, key)?;
+    let guess = iteration.noise_guess();
+    let mut first = rank.is_hasty().then(|| iteration.round(guess, Filter::Full)).transpose()?;
+    let faded = first.as_ref().and_then(|ritz| Spectrum::if_fading(&ritz.eigen.values, guess));
+    let fits = |&k: &usize| k <= centres.min(leaves) && block_width(k) <= width && faded.is_none();
+    if let Some(k) = rank.expected().filter(fits)
+        && let Some(ritz) = converge(&mut iteration, first.take(), k, is_fixed, observer)?
     {
         let spectrum = Spectrum { eigenvalues: ritz.eigen.values.clone(), threshold: None };
         return Ok((iteration.finish(ritz, k), spectrum));
     }
-    let (ritz, spectrum) = count_signal(&mut iteration, rank.most(), noise, observer)?;
+    let (ritz, spectrum) = match (first, faded) {
+        (Some(ritz), Some(spectrum)) => (ritz, spectrum),
+        (first, _) => count_signal(&mut iteration, first, rank, noise, observer)?,
+    };
     let k = spectrum.above_threshold().unwrap_or(0).min(iteration.capacity()).clamp(1, centres);
     Ok((iteration.finish(ritz, k), spectrum))
 }
 
 /// Iterates until a gap follows the top `k` eigenvalues, or the last of them has settled. Unless k
-/// `is_fixed`, it gives up as soon as it sees that no gap leaves only noise below.
+/// `is_fixed`, it gives up as soon as it sees that no gap leaves only noise below. The `first` round may be done already.
 fn converge<B: Products>(
     iteration: &mut Iteration<B>,
+    mut first: Option<Ritz>,
     k: usize,
     is_fixed: bool,
     observer: &dyn Observer,
@@ -113,7 +133,7 @@ fn converge<B: Products>(
     let mut damped = bulk_edge;
     let mut earlier = 0.0;
     for round in 1.. {
-        let ritz = iteration.round(damped, true)?;
+        let ritz = first.take().map_or_else(|| iteration.round(damped, Filter::Mild), Ok)?;
         observer.step(round, tuning::MOST_ROUNDS);
         let values = &ritz.eigen.values;
         let kth = values[k - 1];
@@ -141,23 +161,29 @@ fn converge<B: Products>(
     Ok(None)
 }
 
-/// Iterates until no more eigenvalues rise above the `noise`, in a block that may grow up to `widest`.
+/// Iterates until no more eigenvalues rise above the `noise`, in a block that grows as far as `rank` allows.
 fn count_signal<B: Products>(
     iteration: &mut Iteration<B>,
-    widest: usize,
+    mut first: Option<Ritz>,
+    rank: Rank,
     noise: &dyn Fn() -> Result<f64>,
     observer: &dyn Observer,
 ) -> Result<(Ritz, Spectrum)> {
     // The shuffle costs as much as all the rest, so bounds stand in for it unless an eigenvalue ends near them.
     let mut bounds = iteration.noise_bounds();
-    let mut level = bounds.map_or_else(noise, |[low, high]| Ok(low.midpoint(high)))?;
+    let mut level = if bounds.is_some() { iteration.noise_guess() } else { noise()? };
+    let widest = rank.most();
     let mut earlier = Vec::new();
+    let mut filter = Filter::Full;
     let mut round = 0;
     loop {
         round += 1;
-        let ritz = iteration.round(level, false)?;
+        let ritz = first.take().map_or_else(|| iteration.round(level, filter), Ok)?;
         observer.step(round, tuning::MOST_ROUNDS);
         let values = &ritz.eigen.values;
+        if let Some(spectrum) = Spectrum::if_fading(values, level).filter(|_| rank.is_hasty()) {
+            return Ok((ritz, spectrum));
+        }
         let is_full = |spectrum: &Spectrum| spectrum.above_threshold() > Some(iteration.capacity());
         let is_done = |spectrum: &Spectrum| match is_full(spectrum) {
             true => values.len() >= widest,
@@ -165,6 +191,7 @@ fn count_signal<B: Products>(
                 iteration.is_complete()
                     || round == tuning::MOST_ROUNDS
                     || !spectrum.is_rising_from(&earlier)
+                    || spectrum.ends_plainly(rank.expected())
             }
         };
         let is_near = |&mut [low, high]: &mut [f64; 2]| {
@@ -186,10 +213,16 @@ fn count_signal<B: Products>(
             return Ok((ritz, spectrum));
         }
         let must_widen = is_full(&spectrum);
+        let is_nearly_done = round == 1 && !must_widen && spectrum.is_nearly_level();
+        filter = if is_nearly_done { Filter::Linear } else { Filter::Full };
         iteration.keep(&ritz)?;
         earlier.clone_from(values);
         if must_widen {
-            iteration.widen(block_width(crowd as usize).max(2 * values.len()).min(widest))?;
+            let width = match rank.expected_width() {
+                expected if expected > values.len() => expected,
+                _ => block_width(crowd as usize).max(2 * values.len()),
+            };
+            iteration.widen(width.min(widest))?;
             earlier.clear();
             round = 0;
         }
@@ -206,7 +239,7 @@ pub(super) fn second_eigenvalue<B: Products>(
     let mut damped = iteration.bulk_edge / tuning::GAP;
     let mut second = 0.0;
     for round in 1..=tuning::MOST_ROUNDS {
-        let ritz = iteration.round(damped, false)?;
+        let ritz = iteration.round(damped, Filter::Full)?;
         let values = &ritz.eigen.values;
         let earlier = std::mem::replace(&mut second, values.get(1).copied().unwrap_or(values[0]));
         if iteration.is_complete()
