@@ -114,9 +114,12 @@ pub const FIRST_RESOLUTION: f64 = 0.5;
 /// The last resolution. Below it little is left to merge.
 pub const LAST_RESOLUTION: f64 = 0.05;
 
-/// The ladder gets as many restarts as make this many edges in all, from 2 up to the second number.
-/// A tensor without a gap gets a quarter of either.
-pub const EDGES_IN_RESTARTS: usize = 1 << 18;
+/// A network with more edges or nodes than this is large, and gets two restarts. On a smaller one more take
+/// under half a second, and their vote makes a coarse level up to a fifth more accurate.
+pub const LARGE: usize = 100_000;
+
+/// It gets as many as make this many edges in all, up to the second number. A tensor without a gap gets a quarter of either.
+pub const EDGES_IN_RESTARTS: usize = 1 << 19;
 pub const MOST_RESTARTS: usize = 16;
 
 /// The rounds of a pass. With fewer, neighbours would too often move at once, each counting on the other to stay.

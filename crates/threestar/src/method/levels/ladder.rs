@@ -22,15 +22,15 @@ pub(super) struct Rung {
     attempts: Vec<Attempt>,
 }
 
-/// An even number, which two threads share alike.
-fn restarts(outline: &Outline) -> usize {
-    (tuning::EDGES_IN_RESTARTS / outline.edges.max(outline.nodes()) / 2 * 2)
-        .clamp(2, tuning::MOST_RESTARTS)
+/// Whether time matters more than the last bit of accuracy.
+pub(super) fn is_large(outline: &Outline) -> bool {
+    outline.edges.max(outline.nodes()) > tuning::LARGE
 }
 
-/// Whether the network is too large for more than the least restarts, so that time matters more than the last bit of polish.
-pub(super) fn is_large(outline: &Outline) -> bool {
-    restarts(outline) == 2
+/// An even number, which two threads share alike.
+fn restarts(outline: &Outline) -> usize {
+    let affordable = tuning::EDGES_IN_RESTARTS / outline.edges.max(outline.nodes()) / 2 * 2;
+    if is_large(outline) { 2 } else { affordable.min(tuning::MOST_RESTARTS) }
 }
 
 /// The rungs, from fine to coarse.
