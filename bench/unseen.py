@@ -54,7 +54,7 @@ def synonyms(root: Path) -> Nodes:
 
 
 def write(folder: Path, nodes: Nodes) -> None:
-    edges = set()
+    edges: set[str] = set()
     groups = defaultdict(list)
     for node, group, others in nodes:
         groups[group].append(node)

@@ -115,11 +115,11 @@ fn the_spectrum_is_left_early_only_where_it_fades() {
 }
 
 #[test]
-fn a_crowd_of_blurred_communities_is_left_to_local_moves() {
-    let planted = Mmsb { alpha0: 0.5, degree: 12.0, ..Mmsb::new(12_000, 600) }.sample(&()).unwrap();
+fn a_crowd_of_communities_is_left_to_local_moves_without_a_spectrum() {
+    let planted = Mmsb { alpha0: 0.2, degree: 12.0, ..Mmsb::new(16_000, 800) }.sample(&()).unwrap();
     let model = fit_with(&planted.network, 0);
     assert!(model.spectrum.eigenvalues.is_empty() && model.levels.start == Start::Moves);
-    assert!((300..1200).contains(&model.k()), "{}", model.k());
+    assert!((760..=840).contains(&model.k()), "{}", model.k());
 }
 
 #[test]
