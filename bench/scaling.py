@@ -63,7 +63,7 @@ def serial_fractions(threestar: Path, edges: Path, threads: int, repeats: int) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("threestar", type=Path, help="the binary")
+    parser.add_argument("threestar", type=lambda path: Path(path).resolve(), help="the binary")
     parser.add_argument("files", type=Path, nargs="*", help="graphs whose serial fraction to find")
     parser.add_argument(
         "--nodes",
