@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import dask
@@ -13,8 +14,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import threestar
-from distributed import Client, LocalCluster
-from threestar import _workers
+from distributed import Client, LocalCluster, Status
+from threestar import _partitions, _workers
 
 
 @pytest.fixture(scope="module")
@@ -78,8 +79,6 @@ def test_partitions_are_read_as_one_table(client, graph, extra):
     edges = pd.concat([once, turned, more], ignore_index=True).astype({"similarity": float})
     edges = edges.assign(year=2020 + edges.index % 3).set_index("source")
     edges.to_parquet("parts", partition_cols=["year"])
-    Path("parts/_temporary").mkdir()
-    edges.to_parquet("parts/_temporary/part-0.parquet")
     expected = threestar.fit(edges, k=4)
     assert threestar.inspect("parts")["cleaning"] == expected.summary["cleaning"]
     assert expected.summary["cleaning"]["mirrored"] == (not extra)
@@ -89,6 +88,25 @@ def test_partitions_are_read_as_one_table(client, graph, extra):
         assert found.table("nodes")["strength"] == pytest.approx(
             expected.table("nodes")["strength"], rel=0.05
         )
+
+
+def test_what_spark_leaves_beside_a_table_is_passed_over(client, graph):
+    edges = graph.edges.to_pandas()
+    parts = ["_id=1/part-0.parquet", "_id=2/part-1.parquet"]
+    unfinished = ["_temporary/0/_id=1/part-0.parquet", ".spark-staging-7/part-0.parquet"]
+    notes = ["_SUCCESS", "_spark_metadata/0", "_id=1/.part-0.parquet.crc", "_id=1/_started_7"]
+    for name in parts + unfinished + notes:
+        Path("parts", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("parts", name).write_text("v1")
+    for at, name in enumerate(parts + unfinished):
+        edges[at % 2 :: 2].to_parquet(Path("parts", name), index=False)
+    for path in ("parts", "parts/*", "parts/**/*.parquet", "*/"):
+        files = [Path(file.path) for file in _partitions._files(path)]
+        assert files == [Path("parts", name).absolute() for name in parts]
+    options = {"k": 4, "sweeps": 1, "columns": ["source", "target"]}
+    found = threestar.fit("parts", client=client, output="out", **options)
+    assert found.summary["edges"] == len(edges) and not found.summary["weighted"]
+    assert Path("out/memberships.parquet").exists(), "the workers read it"
 
 
 def test_local_moves_run_on_the_workers(client):
@@ -122,7 +140,9 @@ def test_workers_read_and_write_parquet(client):
 
 
 @pytest.mark.parametrize(
-    ("seconds", "lost"), [(1000, 1), (0, 1), (0, 3)], ids=["recomputed", "checkpointed", "all lost"]
+    ("seconds", "lost"),
+    [(1000, 1), (0, 1), (0, 2), (0, 3)],
+    ids=["recomputed", "checkpointed", "both copies lost", "all lost"],
 )
 def test_a_lost_worker_costs_only_time(client, graph, model, monkeypatch, seconds, lost):
     victims, save_if_due, calls = (
@@ -144,6 +164,83 @@ def test_a_lost_worker_costs_only_time(client, graph, model, monkeypatch, second
         )
     assert len(calls) > 9 and not set(victims) & set(client.run(os.getpid).values())
     assert_same(found, model)
+
+
+def set_status(dask_worker, status):
+    # The memory monitor would resume it.
+    dask_worker.memory_manager.memory_pause_fraction = False
+    dask_worker.status = Status[status]
+
+
+@contextmanager
+def paused(client, workers):
+    client.run(set_status, status="paused", workers=workers)
+    while any(client.scheduler_info()["workers"][one]["status"] != "paused" for one in workers):
+        time.sleep(0.01)
+    yield
+    client.run(set_status, status="running", workers=workers)
+
+
+@contextmanager
+def busy(client, workers):
+    """Each has a queue of someone else's tasks, which go before the fit's."""
+    pinned = {"pure": False, "priority": 1}
+    tasks = [client.submit(time.sleep, 0.5, workers=[one], **pinned) for one in workers * 6]
+    while not all(client.processing(workers).values()):
+        time.sleep(0.01)
+    yield
+    client.cancel(tasks)
+
+
+@pytest.mark.parametrize("hindrance", [busy, paused])
+def test_a_checkpoint_waits_for_the_workers_that_have_it(client, graph, monkeypatch, hindrance):
+    restore, first = _workers.Workers.restore, []
+
+    def restore_while_hindered(workers, saves):
+        if first:
+            assert workers is first[0], "the fit started again"
+            return restore(workers, saves)
+        first.append(workers)
+        keepers = [address for address, _ in workers.fetch(saves[:2])]
+        with hindrance(client, keepers):
+            shards = restore(workers, saves)
+            time.sleep(1)
+        return shards
+
+    monkeypatch.setattr(_workers.Workers, "restore", restore_while_hindered)
+    with dask.config.set({"threestar.checkpoint-seconds": 0}):
+        found = threestar.fit(graph.edges, k=4, sweeps=4, client=client)
+    assert first
+    assert_same(found, threestar.fit(graph.edges, k=4, sweeps=4))
+
+
+def test_one_worker_does_the_work_of_those_that_are_paused(client, graph):
+    settings = dask.config.set({"threestar.checkpoint-seconds": 0})
+    with paused(client, sorted(client.nthreads())[:2]), settings:
+        found = threestar.fit(graph.edges, k=4, sweeps=4, client=client)
+    assert_same(found, threestar.fit(graph.edges, k=4, sweeps=4))
+
+
+def test_the_client_needs_no_route_to_a_worker_nor_a_folder_in_common(
+    client, graph, model, monkeypatch
+):
+    connect, refused = client.rpc.connect, []
+
+    async def connect_if_scheduler(address, *rest, **options):
+        if address != client.scheduler.address:
+            refused.append(address)
+            raise OSError("no route to host")
+        return await connect(address, *rest, **options)
+
+    monkeypatch.setattr(client.rpc, "connect", connect_if_scheduler)
+    graph.edges.to_pandas().to_parquet("edges.parquet")
+    # Each process has its own working folder there.
+    here = Path("/proc/self/cwd") if sys.platform == "linux" else Path.cwd()
+    threestar.fit(here / "edges.parquet", k=4, client=client, output=here / "out")
+    found = threestar.load("out")
+    assert not refused and Path("out/memberships.parquet").exists()
+    assert_same(found, model)
+    assert found.suggest(0)["suggestion"][0] == model.suggest(0)["suggestion"][0]
 
 
 def test_ctrl_c_frees_the_cluster(client, graph, monkeypatch):

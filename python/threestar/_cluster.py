@@ -59,13 +59,7 @@ def _fit(
             edges, shards = _native.ingest(job, workers, request, parts.head, parts.handles)
             annotate(edges, labels, options.get("kind"))
             if folder:
-                paths = [path for path, _ in folder.shard_paths]
-                workers.gather(
-                    [
-                        workers.call(_write_edges, *pair)
-                        for pair in zip(_futures(shards.edges), paths, strict=True)
-                    ]
-                )
+                _write_edges(workers, shards.edges, [path for path, _ in folder.shard_paths])
         else:
             found, shards = read(job, data, options), None
             edges, request, id_types = found.edges, found.request, found.id_types
@@ -76,24 +70,19 @@ def _fit(
         return model
 
 
-def _futures(handles: list[Handle]) -> list[Any]:
-    return [one.future for one in handles]
+def _write_edges(workers: Workers, shards: list[Handle], paths: list[Path]) -> None:
+    call = workers.caller_for([path.parent for path in paths])
+    pairs = zip(shards, paths, strict=True)
+    workers.gather([call(_write_shard, shard.future, path) for shard, path in pairs])
 
 
-def _require_shared(path: Path) -> None:
-    if not path.parent.is_dir():
-        raise WriteError(
-            f"a worker cannot reach {path.parent}: output must be on a shared file system"
-        )
-
-
-def _write_edges(edges: _native.Value, path: Path) -> None:
-    _require_shared(path)
+def _write_shard(edges: _native.Value, path: Path) -> None:
     edges.write_edges(path)
 
 
 def _write_memberships(workers: Workers, model: Model, paths: list[Path]) -> None:
     """Each worker gets some nodes' compressed shares, and writes their rows."""
+    call = workers.caller_for([path.parent for path in paths])
     offsets, *entries = model._native.shares()
     sides = np.repeat(np.arange(len(model.types), dtype=np.int8), model._native.sizes)
     bounds, written = np.linspace(0, len(sides), len(paths) + 1).astype(int), []
@@ -108,7 +97,7 @@ def _write_memberships(workers: Workers, model: Model, paths: list[Path]) -> Non
     for path, first, end in zip(paths, bounds, bounds[1:], strict=False):
         own = [values[offsets[first] : offsets[end]] for values in entries]
         nodes = model.types, sides[first:end], ids[first:end], np.diff(offsets[first : end + 1])
-        written.append(workers.call(_write_rows, path, *nodes, *own))
+        written.append(call(_write_rows, path, *nodes, *own))
     workers.gather(written)
 
 
@@ -120,7 +109,6 @@ def _write_rows(
     lengths: NDArray[Any],
     *entries: NDArray[Any],
 ) -> None:
-    _require_shared(path)
     # A node with no share has one row, with empty cells.
     nodes = np.repeat(np.arange(len(ids)), np.maximum(lengths, 1))
     is_filled = lengths[nodes] > 0

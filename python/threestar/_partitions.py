@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from urllib.parse import unquote
 import dask
 import fsspec
 import pyarrow.parquet
+from fsspec.implementations.local import LocalFileSystem
 
 from . import _native
 from ._errors import InputError
@@ -48,6 +50,10 @@ class _File:
     def path(self) -> str:
         return str(self.opener.path)
 
+    @property
+    def is_local(self) -> bool:
+        return isinstance(self.opener.fs, LocalFileSystem)
+
 
 @dataclass
 class Partitions:
@@ -68,26 +74,34 @@ def is_partitioned(data: object) -> bool:
 def _files(paths: Any) -> list[_File]:
     files = []
     for path in paths_in(paths):
-        system, plain = fsspec.core.url_to_fs(str(path))
-        if system.isdir(plain):
-            steps = {one: one[len(plain) :].strip("/").split("/") for one in system.find(plain)}
-        else:
-            named = [plain] if system.isfile(plain) else sorted(system.glob(plain))
-            steps = {one: [] for one in named}
-        if any("_delta_log" in own for own in steps.values()):
-            raise InputError(f"{path}: a Delta table keeps deleted rows: save it as plain Parquet")
-        # Spark and Dask keep notes, and unfinished parts, under such names.
-        found = [
-            _File(fsspec.core.OpenFile(system, one), _partition(own[:-1]))
-            for one, own in steps.items()
-            if not any(step[0] in "._" and "=" not in step for step in own)
-        ]
-        if not found:
+        if not (found := list(_files_at(str(path)))):
             raise InputError(f"{path}: there is no such file")
         files += found
     if len({file.path for file in files}) < len(files):
         raise InputError("a file is named twice, which would double its weights")
     return files
+
+
+def _files_at(url: str) -> Iterator[_File]:
+    """The file that `url` names, or the parts of a table in its folder or among its matches."""
+    system, path = fsspec.core.url_to_fs(url)
+    if system.isfile(path):
+        yield _File(fsspec.core.OpenFile(system, path), {})
+        return
+    is_folder = system.isdir(path)
+    root = path if is_folder else re.split(r"[^/]*[*?[]", path)[0]
+    for match in [path] if is_folder else sorted(system.glob(path)):
+        for file in system.find(match):
+            *folders, name = file[len(root) :].strip("/").split("/")
+            if "_delta_log" in folders:
+                raise InputError(
+                    f"{url}: a Delta table keeps deleted rows: save it as plain Parquet"
+                )
+            # Spark and Dask keep notes, and unfinished parts, under such names.
+            names = [name, *(folder for folder in folders if "=" not in folder)]
+            if not any(one.startswith((".", "_")) for one in names):
+                partition = _partition(file[len(match) :].split("/")[:-1])
+                yield _File(fsspec.core.OpenFile(system, file), partition)
 
 
 def _partition(folders: list[str]) -> dict[str, str]:
@@ -105,7 +119,8 @@ def read_partitions(workers: Workers, data: Any, options: Mapping[str, Any]) -> 
         tops = (workers.track(workers.client.compute(dask.delayed(_top)(part))) for part in parts)
     else:
         files = _files(data)
-        tops = (workers.call(_parquet_top, file) for file in files)
+        call = workers.caller_for([file.path for file in files if file.is_local])
+        tops = (call(_parquet_top, file) for file in files)
     for top in tops:
         names, head = workers.gather([top])[0]
         if head.rows:
@@ -122,9 +137,9 @@ def read_partitions(workers: Workers, data: Any, options: Mapping[str, Any]) -> 
         ]
         read = list(map(workers.track, workers.client.compute(tasks)))
     else:
-        footers = workers.gather([workers.call(_row_groups, file) for file in files])
+        footers = workers.gather([call(_row_groups, file) for file in files])
         spans = [(file, span) for file, own in zip(files, footers, strict=True) for span in own]
-        read = [workers.call(_read_parquet, file, *span, plan) for file, span in spans]
+        read = [call(_read_parquet, file, *span, plan) for file, span in spans]
     handles = [Handle(workers.call(_item, one, 0)) for one in read]
     types = workers.gather([workers.call(_item, one, 1) for one in read])
     id_types = [IdTypes.together(side) for side in zip(*filter(None, types), strict=True)]

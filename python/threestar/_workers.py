@@ -35,6 +35,8 @@ class _Checkpoint:
     """Its files are removed once no handle descends from it."""
 
     folder: str
+    keepers: Sequence[set[str]] = ()
+    """For each shard, the workers that have a copy."""
 
 
 @dataclass
@@ -46,7 +48,7 @@ class Handle:
 
 
 class Workers:
-    """Each shard has a home worker. Its tasks go elsewhere only if that worker is lost."""
+    """Each shard has a home worker. Dask moves its tasks if that one is busy, paused or lost."""
 
     def __init__(self, client: Any) -> None:
         _require_same_version(client)
@@ -58,25 +60,34 @@ class Workers:
         self._last_roll_call, self._has_saved = time.monotonic(), False
         self._unused_folders: list[str] = []
 
-    def call(
-        self, function: Callable[..., object], *arguments: object, on: Sequence[str] = ()
-    ) -> Any:
-        """The future of one task. Without `on`, it runs near its inputs."""
-        place = {"workers": list(on), "allow_other_workers": True} if on else {}
+    def call(self, function: Callable[..., object], *arguments: object, **place: object) -> Any:
+        """The future of one task. With no `place`, in Dask's options, it runs near its inputs."""
         key = (f"threestar{function.__name__}", f"{self._name}-{next(self._numbers)}")
         with warnings.catch_warnings():
             # Arguments are in the graph on purpose: scattered data are lost with their worker.
             warnings.filterwarnings("ignore", "Sending large graph")
             return self.track(self.client.submit(function, *arguments, key=key, **place))
 
+    def caller_for(self, paths: Sequence[str | Path]) -> Callable[..., Any]:
+        """`call`, for tasks that need these local `paths`. If a worker lacks one, they run here."""
+        is_shared = all(self.client.run(_all_exist, paths).values())
+        return self.call if is_shared else self._call_here
+
+    def _call_here(self, function: Callable[..., object], *arguments: object) -> Any:
+        values = [
+            self.gather([one])[0] if isinstance(one, distributed.Future) else one
+            for one in arguments
+        ]
+        return self.call(_hold, function(*values))
+
     def track(self, future: Any) -> Any:
         self._futures[next(self._numbers)] = future
         return future
 
     def submit(self, shard: int | None, task: bytes, inputs: Sequence[Handle]) -> Handle:
-        home = [] if shard is None else [self._homes[shard]]
+        place = {} if shard is None else _preferably_on(self._homes[shard])
         return Handle(
-            self.call(_run, task, *(one.future for one in inputs), on=home),
+            self.call(_run, task, *(one.future for one in inputs), **place),
             min((one.since for one in inputs if one.since is not None), default=None),
             frozenset().union(*(one.checkpoints for one in inputs)),
         )
@@ -87,12 +98,12 @@ class Workers:
             if future.done():
                 future.result()
             elif not _ends_soon(future):
-                self._rehome_if_due()
+                self._call_roll_if_due(handles)
                 break
         return all(one.future.status == "finished" for one in handles)
 
     def fetch(self, handles: Sequence[Handle]) -> list[Any]:
-        return list(self.client.gather([one.future for one in handles], direct=True))
+        return list(self.client.gather([one.future for one in handles]))
 
     def gather(self, futures: Sequence[Any]) -> list[Any]:
         handles = [Handle(future) for future in futures]
@@ -100,15 +111,21 @@ class Workers:
             pass
         return self.fetch(handles)
 
-    def _rehome_if_due(self) -> None:
-        if time.monotonic() > self._last_roll_call + _ROLL_CALL_SECONDS:
-            self._last_roll_call, alive = time.monotonic(), sorted(self.client.nthreads())
-            # Dask never schedules a task that was meant for a worker, once there was none at all.
-            if alive and set(alive).isdisjoint(self._homes):
-                raise WorkLostError("all the workers were lost")
-            for shard, home in enumerate(self._homes):
-                if alive and home not in alive:
-                    self._homes[shard] = min(alive, key=self._homes.count)
+    def _call_roll_if_due(self, awaited: Sequence[Handle]) -> None:
+        if time.monotonic() < self._last_roll_call + _ROLL_CALL_SECONDS:
+            return
+        self._last_roll_call = time.monotonic()
+        if not (alive := sorted(self.client.nthreads())):
+            return
+        # Dask never schedules a task that was meant for a worker, once there was none at all.
+        if set(alive).isdisjoint(self._homes):
+            raise WorkLostError("all the workers were lost")
+        for checkpoint in frozenset().union(*(one.checkpoints for one in awaited)):
+            if any(keepers.isdisjoint(alive) for keepers in checkpoint.keepers):
+                raise WorkLostError("the workers that held a checkpoint were lost")
+        for shard, home in enumerate(self._homes):
+            if home not in alive:
+                self._homes[shard] = min(alive, key=self._homes.count)
 
     def save_if_due(self, shards: Sequence[Handle]) -> list[Handle]:
         """Starts to write each shard to the disks of two workers, if its chain is long."""
@@ -125,7 +142,8 @@ class Workers:
             home = self._homes[shard]
             others = [other for other in self._homes[shard:] + self._homes if other != home]
             for worker in (home, (others or [home])[0]):
-                future = self.call(_save, one.future, checkpoint.folder, shard, on=[worker])
+                place = _preferably_on(worker)
+                future = self.call(_save, one.future, checkpoint.folder, shard, **place)
                 saves.append(Handle(future, None, one.checkpoints | {checkpoint}))
         return saves
 
@@ -133,10 +151,14 @@ class Workers:
         """Handles on the saved shards, whose tasks need no other."""
         places = self.fetch(saves)
         folder = places[0][1]
-        own = frozenset(one for one in saves[0].checkpoints if one.folder == folder)
-        keepers = [[places[2 * shard + copy][0] for copy in (0, 1)] for shard in range(self.shards)]
-        futures = (self.call(_restore, folder, shard, on=on) for shard, on in enumerate(keepers))
-        return [Handle(future, time.monotonic(), own) for future in futures]
+        (checkpoint,) = (one for one in saves[0].checkpoints if one.folder == folder)
+        checkpoint.keepers = [{places[at][0], places[at + 1][0]} for at in range(0, len(places), 2)]
+        # No other worker has the file, so these tasks wait for a busy or paused keeper.
+        futures = (
+            self.call(_restore, folder, shard, workers=keepers)
+            for shard, keepers in enumerate(checkpoint.keepers)
+        )
+        return [Handle(future, time.monotonic(), frozenset([checkpoint])) for future in futures]
 
     def _remove(self, folders: list[str]) -> None:
         if taken := [folders.pop() for _ in range(len(folders))]:
@@ -148,6 +170,10 @@ class Workers:
             for future in list(self._futures.values()):
                 future.release()
             self._remove([self._name] * self._has_saved)
+
+
+def _preferably_on(worker: str) -> dict[str, object]:
+    return {"workers": [worker], "allow_other_workers": True}
 
 
 def _ends_soon(future: Any) -> bool:
@@ -173,6 +199,14 @@ def _require_same_version(client: Any) -> None:
             raise ComputeError(f"{place} {one}: install threestar[dask]=={_native.VERSION} there")
 
 
+def _all_exist(paths: Sequence[str | Path]) -> bool:
+    return all(Path(path).exists() for path in paths)
+
+
+def _hold(value: object) -> object:
+    return value
+
+
 def _run(task: bytes, *inputs: _native.Value) -> _native.Value:
     return _native.run_task(distributed.get_worker().state.nthreads, task, inputs)
 
@@ -192,7 +226,7 @@ def _save(value: _native.Value, folder: str, shard: int) -> tuple[str, str]:
 def _restore(folder: str, shard: int) -> Any:
     path = Path(distributed.get_worker().local_directory, folder, str(shard))
     if not path.exists():
-        raise WorkLostError("both workers that held a checkpoint were lost")
+        raise WorkLostError(f"the checkpoint {path} was removed")
     with path.open("rb") as file:
         return pickle.load(file)
 
