@@ -29,14 +29,27 @@ pub(crate) fn staged_in(folder: &Path) -> impl Iterator<Item = std::path::PathBu
         .map(|entry| entry.path())
 }
 
+/// The lock on a staged file or folder, unless its writer holds it.
+pub(crate) fn try_lock(path: &Path) -> Option<File> {
+    // Windows locks no folder, so there a file in it takes the lock.
+    let file = match cfg!(windows) && path.is_dir() {
+        true => File::create(path.join("lock")),
+        false => File::open(path),
+    };
+    file.ok().filter(|file| file.try_lock().is_ok())
+}
+
 /// Removes what killed runs left staged in `folder`, unless it is needed to undo their work.
 pub(crate) fn remove_abandoned(folder: &Path) {
     for path in staged_in(folder) {
-        if let Ok(lock) = File::open(&path)
-            && lock.try_lock().is_ok()
+        if let Some(lock) = try_lock(&path)
             && !journal::is_unfinished(&path)
         {
-            fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).ok();
+            if fs::remove_file(&path).is_err() {
+                // Windows may keep a folder in which a file is open.
+                drop(lock);
+                fs::remove_dir_all(&path).ok();
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::error::require_local;
-use crate::file::{STAGING_PREFIX, remove_abandoned, staged_in, sync};
+use crate::file::{STAGING_PREFIX, remove_abandoned, staged_in, sync, try_lock};
 use crate::input::files;
 use crate::{Error, Result, STANDARD_INPUT, journal};
 
@@ -32,11 +32,11 @@ pub(crate) fn recover(folder: &Path) -> Result<()> {
 /// New files on their way into a folder. Dropping it leaves the folder as it was.
 #[derive(Debug)]
 pub(crate) struct Staging {
-    // Fields drop in order, and the new folder can go only once it is empty.
-    staging: TempDir,
-    new_folder: RemoveIfEmpty,
+    // Fields drop in order, and a folder can go only once nothing in it is open or left.
     /// Held for as long as this run lives, so that others can tell it from a killed one.
     _lock: Option<File>,
+    staging: TempDir,
+    new_folder: RemoveIfEmpty,
     pub folder: PathBuf,
     files: Vec<String>,
 }
@@ -76,7 +76,7 @@ impl Staging {
             // A whole folder is exchanged with one beside it.
             folder.canonicalize()?.parent().map(remove_abandoned);
             let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(folder)?;
-            let lock = File::open(staging.path()).ok().filter(|lock| lock.try_lock().is_ok());
+            let lock = try_lock(staging.path());
             files.iter().try_for_each(|file| create_parent(&staging.path().join(file)))?;
             Ok(Self {
                 staging,

@@ -60,7 +60,7 @@ pub(crate) fn move_files(
         fs::remove_file(staging.join(JOURNAL))?;
         settle(staging)
     };
-    move_all().or_else(|refusal| undo(staging, folder).and(Err(refusal)))
+    move_all().or_else(|refusal| undo(&lines, staging, folder).and(Err(refusal)))
 }
 
 /// The folders that some of `files` are in, each once.
@@ -78,15 +78,15 @@ pub(crate) fn is_unfinished(staging: &Path) -> bool {
 pub(crate) fn undo_if_abandoned(staging: &Path, folder: &Path) -> io::Result<()> {
     let Ok(journal) = File::open(staging.join(JOURNAL)) else { return Ok(()) };
     journal.lock().ok();
-    undo(staging, folder)
+    // Windows lets only the handle with the lock read.
+    undo(&io::read_to_string(&journal)?, staging, folder)
 }
 
-/// It can itself be killed, and run again.
-fn undo(staging: &Path, folder: &Path) -> io::Result<()> {
-    let lines = match fs::read_to_string(staging.join(JOURNAL)) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(()),
-        lines => lines?,
-    };
+/// Takes back the moves in the journal's `lines`, unless they were finished. It can itself be killed, and run again.
+fn undo(lines: &str, staging: &Path, folder: &Path) -> io::Result<()> {
+    if !is_unfinished(staging) {
+        return Ok(());
+    }
     let inside = folder.canonicalize()?;
     for (index, line) in lines.lines().enumerate() {
         let (mark, file) = line.split_at_checked(1).unwrap_or_default();
