@@ -128,7 +128,7 @@ pub const ROUNDS: usize = 4;
 /// Passes over a graph before it is contracted. In a large network merging gets the second number and polishing
 /// one, and the next resolution makes up for it.
 pub const PASSES: usize = 3;
-pub const HASTY_PASSES: usize = 2;
+pub const PASSES_IF_LARGE: usize = 2;
 
 /// Communities have formed when they hold this much of the weight, or the second fraction and a rung adds less than the factor.
 /// In a large network they then move whole, which is much quicker than moving their nodes and a little rougher.
@@ -190,8 +190,8 @@ pub const FEW_SWEEPS: usize = 5;
 pub const FIRST_NOISE: f32 = 0.5;
 
 /// The same for a large network. With less taken for noise the overlap grows faster, and fewer sweeps find nearly as much.
-pub const HASTY_SWEEPS: usize = 3;
-pub const HASTY_NOISE: f32 = 0.2;
+pub const SWEEPS_IF_LARGE: usize = 3;
+pub const NOISE_IF_LARGE: f32 = 0.2;
 
 /// Where the learned background and priors start. A higher prior leaves more small counts, which slow the sweeps.
 pub const FIRST_BACKGROUND: f32 = 0.07;

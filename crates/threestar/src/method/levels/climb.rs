@@ -88,11 +88,12 @@ impl<'a, G: Graph> Climb<'a, G> {
         }
         let units = self.units.as_ref().unwrap_or(self.nodes);
         let communities = self.communities.as_ref().unwrap_or(units);
-        let is_hasty = self.is_large && self.inside.len() > tuning::FEW_UNITS;
-        let (merged, mover) = match is_hasty {
-            true => {
-                (mover.with_passes(tuning::HASTY_PASSES).group(communities)?, mover.with_passes(1))
-            }
+        let is_costly = self.is_large && self.inside.len() > tuning::FEW_UNITS;
+        let (merged, mover) = match is_costly {
+            true => (
+                mover.with_passes(tuning::PASSES_IF_LARGE).group(communities)?,
+                mover.with_passes(1),
+            ),
             false => (mover.merge(communities)?, mover),
         };
         let start = Partition::clone(&self.last.groups).prolong(&merged);

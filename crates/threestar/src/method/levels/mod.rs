@@ -75,14 +75,15 @@ impl<'a, B: Backend> Ladder<'a, B> {
         let draws = context.outline.edges * (context.outline.kind.ends() - 1);
         let best = score::offered(&claims, draws as f64);
         let has_finer_scale = best.first().is_some_and(|&at| score::has_finer_scale(&claims, at));
-        let wanted = best.into_iter().chain([0]);
+        let finest_place = best.iter().position(|&rung| rung == 0).unwrap_or(best.len());
+        let wanted = best.iter().copied().chain((finest_place == best.len()).then_some(0));
         let found = wanted.map(|rung| Ok((rung, partition(context, &rungs, rung, key)?)));
         let judge = |(rung, found): (usize, _)| judged(found, &rungs[rung].rivals(), &parts).into();
-        let mut levels: Vec<Arc<Level>> =
+        let levels: Vec<Arc<Level>> =
             found.collect::<Result<Vec<_>>>()?.into_par_iter().map(judge).collect();
-        let finest = levels.pop().expect("the first rung is wanted");
+        let finest = levels[finest_place].clone();
         let mut offered = Vec::<Arc<Level>>::new();
-        for level in levels.into_iter().filter(|level| level.partition.k > 1) {
+        for level in levels.into_iter().take(best.len()).filter(|level| level.partition.k > 1) {
             if offered.iter().all(|other| other.partition.k != level.partition.k) {
                 offered.push(level);
             }
@@ -286,7 +287,7 @@ pub(super) fn refinement_from<'a, B: Backend>(
     })?;
     // The edges between communities are noise or overlap, and the sweeps learn which from part of the way.
     let (sweeps, noise) = match ladder::is_large(&context.outline) {
-        true => (tuning::HASTY_SWEEPS, tuning::HASTY_NOISE),
+        true => (tuning::SWEEPS_IF_LARGE, tuning::NOISE_IF_LARGE),
         false => (tuning::FEW_SWEEPS, tuning::FIRST_NOISE),
     };
     let sweeps = plan.sweeps.unwrap_or(sweeps);
