@@ -20,7 +20,7 @@ use crate::base::{Pattern, Result};
 const LEAST_PACED: usize = if cfg!(test) { 1 << 16 } else { 64 << 20 };
 
 /// A larger one goes in about this many panels, since a piece is copied more than once on its way.
-const PANELS: usize = 3;
+const PANELS: usize = 4;
 
 #[derive(Debug)]
 pub(super) struct Tiles {
