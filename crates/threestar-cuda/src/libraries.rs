@@ -36,6 +36,9 @@ pub(crate) fn needs(what: &str) -> Error {
 
 /// cudarc would panic without the driver.
 pub(crate) fn require_driver() -> Result<()> {
+    if !cfg!(target_os = "linux") {
+        return Err(needs("Linux"));
+    }
     // SAFETY: it only loads NVIDIA's library, whose start-up code is trusted.
     match unsafe { cudarc::driver::sys::is_culib_present() } {
         true => Ok(()),

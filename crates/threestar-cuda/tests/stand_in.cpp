@@ -31,7 +31,7 @@ static bool fails(const std::string &call) { return getenv("STAND_IN_FAIL") && c
 
 static const u64 PAGE = 4096, MEMORY = setting("STAND_IN_MEMORY", 8ull << 30);
 static std::map<u64, u64> allocations;
-static u64 used, peak, sent, received, launches;
+static u64 used, peak, sent, received, reads, launches;
 
 static bool is_allocated(u64 pointer, u64 bytes) {
     auto after = allocations.upper_bound(pointer);
@@ -115,7 +115,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int) {
 
 int cuMemPoolTrimTo(void *, size_t) {
     if (FILE *log = getenv("STAND_IN_LOG") ? fopen(getenv("STAND_IN_LOG"), "w") : nullptr) {
-        fprintf(log, R"({"used": %llu, "peak": %llu, "sent": %llu, "received": %llu, "launches": %llu})", used, peak, sent, received, launches);
+        fprintf(log, R"({"used": %llu, "peak": %llu, "sent": %llu, "received": %llu, "reads": %llu, "launches": %llu})", used, peak, sent, received, reads, launches);
         fclose(log);
     }
     return OK;
@@ -148,7 +148,7 @@ int cuMemcpyHtoD_v2(u64 to, const void *from, size_t bytes) {
     return is_allocated(to, bytes) ? (sent += bytes, memcpy((void *)to, from, bytes), OK) : INVALID_VALUE;
 }
 int cuMemcpyDtoH_v2(void *to, u64 from, size_t bytes) {
-    return is_allocated(from, bytes) ? (received += bytes, memcpy(to, (void *)from, bytes), OK) : INVALID_VALUE;
+    return is_allocated(from, bytes) ? (received += bytes, reads++, memcpy(to, (void *)from, bytes), OK) : INVALID_VALUE;
 }
 int cuMemcpyDtoD_v2(u64 to, u64 from, size_t bytes) {
     return is_allocated(to, bytes) && is_allocated(from, bytes) ? (memcpy((void *)to, (void *)from, bytes), OK) : INVALID_VALUE;

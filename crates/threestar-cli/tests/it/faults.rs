@@ -1,7 +1,10 @@
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+#[cfg(unix)]
+use std::{
+    io::{BufRead, BufReader},
+    process::{Command, Stdio},
+};
 
-use crate::{BINARY, Desk};
+use crate::Desk;
 
 #[test]
 fn bad_input_has_status_2_and_leaves_the_earlier_result() {
@@ -73,8 +76,11 @@ fn a_closed_pipe_fails_quietly() {
 #[cfg(unix)]
 fn run_limited(desk: &Desk, limits: &str, arguments: &str) -> (Option<i32>, String) {
     let script = format!("{limits}; exec \"$0\" {arguments}");
-    let outcome =
-        Command::new("sh").args(["-c", &script, BINARY]).current_dir(&desk.0).output().unwrap();
+    let outcome = Command::new("sh")
+        .args(["-c", &script, crate::BINARY])
+        .current_dir(&desk.0)
+        .output()
+        .unwrap();
     (outcome.status.code(), String::from_utf8(outcome.stderr).unwrap())
 }
 

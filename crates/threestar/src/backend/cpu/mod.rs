@@ -56,12 +56,18 @@ impl<'a> Cpu<'a> {
 /// Starts loading a cache line that will soon be read.
 #[inline(always)]
 fn prefetch<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: SSE is part of x86-64, and a prefetch does not fault on any address.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    cfg_select! {
+        // SAFETY: SSE is part of x86-64, and a prefetch does not fault on any address.
+        target_arch = "x86_64" => unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(address.cast());
+        },
+        // SAFETY: every such processor has the instruction, which does not fault on any address.
+        target_arch = "aarch64" => unsafe {
+            std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+        },
+        _ => {
+            let _ = address;
+        }
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
 }

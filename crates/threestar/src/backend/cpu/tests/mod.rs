@@ -16,6 +16,8 @@ use crate::base::Key;
 use crate::data::Network;
 
 fn backends() -> Vec<Cpu<'static>> {
+    #[cfg(target_arch = "aarch64")]
+    assert!(matches!(Arch::new(), Arch::Neon(_)));
     let archs = [Arch::Scalar, Arch::new()].into_iter();
     #[cfg(target_arch = "x86_64")]
     let archs = archs.chain(pulp::x86::V3::try_new().map(Arch::V3));
