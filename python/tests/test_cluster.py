@@ -17,6 +17,9 @@ import threestar
 from distributed import Client, LocalCluster, Status
 from threestar import _partitions, _workers
 
+# Each step waits for the scheduler, and a few show as much as many.
+BRIEF = {"k": 4, "sweeps": 3}
+
 
 @pytest.fixture(scope="module")
 def cluster():
@@ -140,30 +143,27 @@ def test_workers_read_and_write_parquet(client):
 
 
 @pytest.mark.parametrize(
-    ("seconds", "lost"),
-    [(1000, 1), (0, 1), (0, 2), (0, 3)],
+    ("seconds", "lost", "step"),
+    [(1000, 1, "save_if_due"), (0, 1, "save_if_due"), (0, 2, "fetch"), (0, 3, "save_if_due")],
     ids=["recomputed", "checkpointed", "both copies lost", "all lost"],
 )
-def test_a_lost_worker_costs_only_time(client, graph, model, monkeypatch, seconds, lost):
-    victims, save_if_due, calls = (
-        list(client.run(os.getpid).values())[:lost],
-        _workers.Workers.save_if_due,
-        [],
-    )
+def test_a_lost_worker_costs_only_time(client, graph, monkeypatch, seconds, lost, step):
+    victims = list(client.run(os.getpid).values())[:lost]
+    original, calls = getattr(_workers.Workers, step), []
 
     def kill_in_mid_fit(workers, shards):
-        calls.append(None)
-        for pid in victims if len(calls) == 9 else []:
-            os.kill(pid, signal.SIGKILL)
-        return save_if_due(workers, shards)
+        if step == "save_if_due" or any(one.checkpoints for one in shards):
+            calls.append(None)
+            for pid in victims if len(calls) == 9 else []:
+                os.kill(pid, signal.SIGKILL)
+        return original(workers, shards)
 
-    monkeypatch.setattr(_workers.Workers, "save_if_due", kill_in_mid_fit)
+    monkeypatch.setattr(_workers.Workers, step, kill_in_mid_fit)
+    frame = dd.from_pandas(graph.edges.to_pandas(), npartitions=4)
     with dask.config.set({"threestar.checkpoint-seconds": seconds}):
-        found = threestar.fit(
-            dd.from_pandas(graph.edges.to_pandas(), npartitions=4), k=4, client=client
-        )
+        found = threestar.fit(frame, client=client, **BRIEF)
     assert len(calls) > 9 and not set(victims) & set(client.run(os.getpid).values())
-    assert_same(found, model)
+    assert_same(found, threestar.fit(graph.edges, **BRIEF))
 
 
 def set_status(dask_worker, status):
@@ -209,16 +209,16 @@ def test_a_checkpoint_waits_for_the_workers_that_have_it(client, graph, monkeypa
 
     monkeypatch.setattr(_workers.Workers, "restore", restore_while_hindered)
     with dask.config.set({"threestar.checkpoint-seconds": 0}):
-        found = threestar.fit(graph.edges, k=4, sweeps=4, client=client)
+        found = threestar.fit(graph.edges, client=client, **BRIEF)
     assert first
-    assert_same(found, threestar.fit(graph.edges, k=4, sweeps=4))
+    assert_same(found, threestar.fit(graph.edges, **BRIEF))
 
 
 def test_one_worker_does_the_work_of_those_that_are_paused(client, graph):
     settings = dask.config.set({"threestar.checkpoint-seconds": 0})
     with paused(client, sorted(client.nthreads())[:2]), settings:
-        found = threestar.fit(graph.edges, k=4, sweeps=4, client=client)
-    assert_same(found, threestar.fit(graph.edges, k=4, sweeps=4))
+        found = threestar.fit(graph.edges, client=client, **BRIEF)
+    assert_same(found, threestar.fit(graph.edges, **BRIEF))
 
 
 def test_the_client_needs_no_route_to_a_worker_nor_a_folder_in_common(

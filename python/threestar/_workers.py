@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import pickle
 import shutil
 import threading
@@ -103,7 +104,15 @@ class Workers:
         return all(one.future.status == "finished" for one in handles)
 
     def fetch(self, handles: Sequence[Handle]) -> list[Any]:
-        return list(self.client.gather([one.future for one in handles]))
+        # A value may be lost on its way, and only a roll call shows that it will never come back.
+        gathering = self.client.gather([one.future for one in handles], asynchronous=True)
+        values = asyncio.run_coroutine_threadsafe(gathering, self.client.loop.asyncio_loop)
+        try:
+            while not _ends_soon(values):
+                self._call_roll_if_due(handles)
+            return list(values.result())
+        finally:
+            values.cancel()
 
     def gather(self, futures: Sequence[Any]) -> list[Any]:
         handles = [Handle(future) for future in futures]
