@@ -44,12 +44,11 @@ pub(crate) fn remove_abandoned(folder: &Path) {
     for path in staged_in(folder) {
         if let Some(lock) = try_lock(&path)
             && !journal::is_unfinished(&path)
+            && fs::remove_file(&path).is_err()
         {
-            if fs::remove_file(&path).is_err() {
-                // Windows may keep a folder in which a file is open.
-                drop(lock);
-                fs::remove_dir_all(&path).ok();
-            }
+            // Windows may keep a folder in which a file is open.
+            drop(lock);
+            fs::remove_dir_all(&path).ok();
         }
     }
 }

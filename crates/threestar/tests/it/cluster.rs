@@ -54,8 +54,10 @@ impl Workers for Here {
 #[test]
 fn any_number_of_shards_conforms() {
     for shards in [1, 3, 7] {
-        for (name, outcome) in selftest(&Cluster::new(&Here, shards, &()).with_most_entries_here(0))
-        {
+        let cluster = Cluster::new(&Here, shards, &())
+            .with_most_entries_here(0)
+            .with_least_paced_bytes(1 << 16);
+        for (name, outcome) in selftest(&cluster) {
             assert_eq!(outcome, Ok(()), "{name} in {shards} shards");
         }
     }

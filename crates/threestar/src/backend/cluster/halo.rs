@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::task::{self, Place, Work};
 use super::value::{Holdable, Value};
 use super::{Cluster, Handle, Sharded};
-use crate::backend::cpu::Block;
+use crate::backend::cpu::{Block, halve, halved_width};
 use crate::base::Result;
 
 /// Which of a shard's rows another needs, by their places in it.
@@ -70,9 +70,16 @@ impl Need {
     }
 }
 
-/// The piece of a block or of counts that a need asks for: all of a block's columns, or only these.
+/// Some columns of a block, which start at a whole number of lines.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Task(Option<Range<usize>>);
+pub(super) struct Panel {
+    pub columns: Range<usize>,
+    pub is_halved: bool,
+}
+
+/// The piece of a block or of counts that a need asks for: all of a block's columns, or a panel.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Task(Option<Panel>);
 
 impl Task {
     pub fn run(self, Work { inputs, .. }: Work) -> Result<Arc<Value>> {
@@ -80,8 +87,14 @@ impl Task {
         let need = inputs[1].decode::<Need>()?;
         let piece = match (whole.block(), &need, self.0) {
             (_, Need::All(_), None) => return Ok(whole.clone()),
-            (Ok(block), _, columns) => {
-                let columns = columns.unwrap_or(0..block.columns);
+            (Ok(block), _, Some(Panel { columns, is_halved: true })) => {
+                Block::from_rows(need.len(), halved_width(columns.len()), |at, out| {
+                    halve(&block.padded_row(need.row(at))[columns.start..], out)
+                })?
+                .hold()
+            }
+            (Ok(block), _, panel) => {
+                let columns = panel.map_or(0..block.columns, |panel| panel.columns);
                 Block::from_rows(need.len(), columns.len(), |at, out| {
                     out.copy_from_slice(&block.row(need.row(at))[columns.clone()])
                 })?
@@ -112,12 +125,12 @@ impl Cluster<'_> {
         halo: &Halo,
         whole: &Sharded,
         [shard, source]: [usize; 2],
-        columns: Option<Range<usize>>,
+        panel: Option<Panel>,
     ) -> Result<Handle> {
         if shard == source {
             Ok(whole[shard].clone())
         } else {
-            self.submit(source, Task(columns), &[&whole[source], &halo.needs[source][shard]])
+            self.submit(source, Task(panel), &[&whole[source], &halo.needs[source][shard]])
         }
     }
 

@@ -63,6 +63,7 @@ pub struct Cluster<'a> {
     cpu: Cpu<'a>,
     observer: &'a dyn Observer,
     most_entries_here: usize,
+    least_paced_bytes: usize,
 }
 
 impl<'a> Cluster<'a> {
@@ -74,6 +75,7 @@ impl<'a> Cluster<'a> {
             cpu: Cpu::new(observer),
             observer,
             most_entries_here: 1 << 19,
+            least_paced_bytes: 64 << 20,
         }
     }
 
@@ -82,6 +84,13 @@ impl<'a> Cluster<'a> {
     #[must_use]
     pub fn with_most_entries_here(self, most_entries_here: usize) -> Self {
         Self { most_entries_here, ..self }
+    }
+
+    /// Has a product send a block of so many bytes or more a panel at a time. By default that is 64 MiB,
+    /// below which all its pieces may be on their way at once.
+    #[must_use]
+    pub fn with_least_paced_bytes(self, least_paced_bytes: usize) -> Self {
+        Self { least_paced_bytes, ..self }
     }
 
     fn place(&self, shard: usize) -> Place {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::blocks::Block;
-use super::halo::{Halo, Need};
+use super::halo::{Halo, Need, Panel};
 use super::sparse::Sparse;
 use super::task::{self, Place, Work};
 use super::value::{Holdable, Value};
@@ -16,10 +16,7 @@ use super::{Cluster, Sharded};
 use crate::backend::{Algebra, Blocks, Factors, Products, cpu};
 use crate::base::{Pattern, Result};
 
-/// The pieces of a smaller block may all be on their way at once.
-const LEAST_PACED: usize = if cfg!(test) { 1 << 16 } else { 64 << 20 };
-
-/// A larger one goes in about this many panels, since a piece is copied more than once on its way.
+/// A large block goes in about this many panels, since a piece is copied more than once on its way.
 const PANELS: usize = 4;
 
 #[derive(Debug)]
@@ -59,7 +56,7 @@ pub(super) enum Task {
         alpha: f32,
         step: usize,
         distance: usize,
-        first_column: usize,
+        panel: Panel,
     },
     Finish,
 }
@@ -89,15 +86,15 @@ impl Task {
                 )?;
                 Ok(Arc::new(Mutex::new(Sum::Open { block, steps: 1 }).hold()))
             }
-            Self::Add { alpha, step, distance, first_column } => {
+            Self::Add { alpha, step, distance, panel: Panel { columns, is_halved } } => {
                 if let Sum::Open { block, steps } = &mut *lock(2)?
                     && *steps == step
                 {
                     cpu.product_into(
                         tile(distance)?,
-                        inputs[1].block()?,
+                        cpu::Operand { block: inputs[1].block()?, is_halved },
                         block,
-                        first_column,
+                        columns,
                         &Factors { alpha, ..Factors::ADD },
                     )?;
                     *steps += 1;
@@ -153,7 +150,7 @@ pub(super) fn product(
     matrix: &Sparse,
     x: &Block,
     out: &mut Block,
-    factors @ Factors { alpha, beta, diagonal, .. }: Factors<Block>,
+    factors @ Factors { alpha, beta, diagonal, rough }: Factors<Block>,
 ) -> Result<()> {
     if matrix.tiles.get().is_none() {
         let both = cluster.map(Task::Cut, &[&matrix.shards])?;
@@ -172,26 +169,22 @@ pub(super) fn product(
         cluster.map(Task::Start { alpha, beta }, &inputs)?
     };
     drop(old);
-    let is_paced = x.rows.max(out.rows) * x.columns * size_of::<f32>() >= LEAST_PACED;
+    let is_paced = x.rows.max(out.rows) * x.columns * size_of::<f32>() >= cluster.least_paced_bytes;
     let pace = |sums: &Sharded| if is_paced { cluster.workers.wait(sums) } else { Ok(()) };
+    let is_halved = rough && is_paced && x.columns > cpu::LINE;
+    let unit = if is_halved { 2 * cpu::LINE } else { cpu::LINE };
     let width =
-        if is_paced { x.columns.div_ceil(PANELS).next_multiple_of(cpu::LINE) } else { x.columns };
+        if is_paced { x.columns.div_ceil(PANELS).next_multiple_of(unit) } else { x.columns };
     let panels = (1..cluster.shards)
         .flat_map(|distance| (0..x.columns).step_by(width).map(move |first| (distance, first)));
     for ((distance, first_column), step) in panels.zip(1..) {
         pace(&sums)?;
-        let columns =
-            (width < x.columns).then(|| first_column..x.columns.min(first_column + width));
+        let panel = Panel { columns: first_column..x.columns.min(first_column + width), is_halved };
+        let part = (is_halved || width < x.columns).then_some(&panel);
         let pieces = cluster.each(|shard| {
-            cluster.piece(
-                halo,
-                &whole,
-                [shard, (shard + distance) % cluster.shards],
-                columns.clone(),
-            )
+            cluster.piece(halo, &whole, [shard, (shard + distance) % cluster.shards], part.cloned())
         })?;
-        sums = cluster
-            .map(Task::Add { alpha, step, distance, first_column }, &[lists, &pieces, &sums])?;
+        sums = cluster.map(Task::Add { alpha, step, distance, panel }, &[lists, &pieces, &sums])?;
     }
     out.shards = cluster.workers.checkpoint(cluster.map(Task::Finish, &[&{ sums }])?)?;
     pace(&out.shards)

@@ -52,6 +52,10 @@ impl Block {
         &self.values[row * self.stride..][..self.columns]
     }
 
+    pub(crate) fn padded_row(&self, row: usize) -> &[f32] {
+        &self.values[row * self.stride..][..self.stride]
+    }
+
     pub(crate) fn squares(&self) -> Vec<f32> {
         let rows = (0..self.rows).into_par_iter().with_min_len(CHUNK);
         rows.map(|row| self.view(row..row + 1).squared_norm_l2()).collect()

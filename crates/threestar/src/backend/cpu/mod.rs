@@ -28,6 +28,7 @@ pub use counts::PackedCounts;
 pub use graph::CpuGraph;
 pub use network::CpuNetwork;
 pub use pairs::{LEAST_PART, MOST_DENSE, estimate_pairs};
+pub(crate) use product::{Operand, halve, halved_width};
 pub use sparse::Sparse;
 pub(crate) use sparse::{packed, positions};
 pub use sweep::EdgeMemory;

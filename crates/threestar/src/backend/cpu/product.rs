@@ -23,18 +23,23 @@ const LOOKAHEAD: usize = 24;
 const NEAR: usize = 1 << 17;
 const FAR: usize = 1 << 21;
 
+/// The rows that a product reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Operand<'a> {
+    pub block: &'a Block,
+    /// Whether its rows were written by [`halve`].
+    pub is_halved: bool,
+}
+
 impl Cpu<'_> {
-    /// Combines A x with the columns of `out` from `first_column` on, which is a whole number of lines.
-    pub(crate) fn product_into(
+    /// Combines A x with all of `out`.
+    pub(super) fn whole_product(
         &self,
         matrix: &Sparse,
         x: &Block,
         out: &mut Block,
-        first_column: usize,
         factors: &Factors<Block>,
     ) -> Result<()> {
-        assert_eq!((matrix.pattern.height(), matrix.pattern.width), (out.rows, x.rows));
-        assert!(first_column.is_multiple_of(LINE) && first_column + x.columns <= out.columns);
         // Reading x is all the cost, and rounding it pays if each row is read often enough.
         let is_halved = factors.rough
             && x.columns > LINE
@@ -42,64 +47,75 @@ impl Cpu<'_> {
             && matrix.values.len() > 4 * x.rows;
         let room = || matrix.room.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = room().take();
-        let halved = is_halved.then(|| self.halved(x, spare)).transpose()?;
-        let rows = halved.as_ref().unwrap_or(x);
-        let stride = out.stride;
-        out.values.par_chunks_mut(CHUNK * stride).enumerate().try_for_each(|(chunk, out)| {
-            self.observer.proceed()?;
-            let first_row = chunk * CHUNK;
-            let columns = first_column..first_column + x.columns;
-            self.arch.dispatch(Chunk {
-                matrix,
-                x: rows,
-                is_halved,
-                factors,
-                first_row,
-                columns,
-                out,
-                stride,
-            });
-            Ok(())
-        })?;
+        let halved = is_halved.then(|| halved(x, spare)).transpose()?;
+        let operand = Operand { block: halved.as_ref().unwrap_or(x), is_halved };
+        self.product_into(matrix, operand, out, 0..x.columns, factors)?;
         *room() = halved;
         Ok(())
     }
 
-    /// Each value rounded to its upper 16 bits. A vector holds two: one in its upper halves, and the next in its lower.
-    fn halved(&self, x: &Block, spare: Option<Block>) -> Result<Block> {
-        let lanes = self.arch.dispatch(Lanes);
-        let columns = x.columns.div_ceil(2 * LINE) * LINE;
-        let spare = spare.filter(|spare| (spare.rows, spare.columns) == (x.rows, columns));
-        let mut halved = spare.map_or_else(|| Block::zeros(x.rows, columns), Ok)?;
-        let rounded = |value: &f32| value.to_bits().wrapping_add(0x8000) & UPPER;
-        let rows = halved
-            .values
-            .par_chunks_mut(columns)
-            .zip(x.values.par_chunks(x.stride))
-            .with_min_len(CHUNK);
-        rows.for_each(|(out, row)| {
-            for (out, pair) in
-                cast_slice_mut::<_, u32>(out).chunks_exact_mut(lanes).zip(row.chunks(2 * lanes))
-            {
-                let (upper, lower) = pair.split_at(lanes);
-                out.iter_mut().zip(upper).for_each(|(out, value)| *out = rounded(value));
-                out.iter_mut().zip(lower).for_each(|(out, value)| *out |= rounded(value) >> 16);
-            }
-        });
-        Ok(halved)
+    /// Combines A x with these `columns` of `out`, which start at a whole number of lines.
+    pub(crate) fn product_into(
+        &self,
+        matrix: &Sparse,
+        Operand { block: x, is_halved }: Operand,
+        out: &mut Block,
+        columns: Range<usize>,
+        factors: &Factors<Block>,
+    ) -> Result<()> {
+        assert_eq!((matrix.pattern.height(), matrix.pattern.width), (out.rows, x.rows));
+        assert!(columns.start.is_multiple_of(LINE) && columns.end <= out.columns);
+        let stride = out.stride;
+        out.values.par_chunks_mut(CHUNK * stride).enumerate().try_for_each(|(chunk, out)| {
+            self.observer.proceed()?;
+            self.arch.dispatch(Chunk {
+                matrix,
+                x,
+                is_halved,
+                factors,
+                first_row: chunk * CHUNK,
+                columns: columns.clone(),
+                out,
+                stride,
+            });
+            Ok(())
+        })
     }
 }
 
 const UPPER: u32 = 0xFFFF_0000;
 
-struct Lanes;
+/// The columns that so many take, once they are halved.
+pub(crate) fn halved_width(columns: usize) -> usize {
+    columns.div_ceil(2 * LINE) * LINE
+}
 
-impl WithSimd for Lanes {
-    type Output = usize;
-
-    fn with_simd<S: Simd>(self, _: S) -> usize {
-        S::F32_LANES
+/// Rounds each value of a `row` of whole lines to its upper 16 bits. A line of `out` holds two: one in its
+/// upper halves, and the next in its lower. That is the same on every processor, so workers can exchange it.
+pub(crate) fn halve(row: &[f32], out: &mut [f32]) {
+    let rounded = |value: &f32| value.to_bits().wrapping_add(0x8000) & UPPER;
+    let lines = cast_slice_mut::<_, u32>(out).as_chunks_mut::<LINE>().0;
+    for (out, pair) in lines.iter_mut().zip(row.chunks(2 * LINE)) {
+        let (upper, lower) = pair.split_at(LINE);
+        out.iter_mut().zip(upper).for_each(|(out, value)| *out = rounded(value));
+        out.iter_mut().zip(lower).for_each(|(out, value)| *out |= rounded(value) >> 16);
     }
+}
+
+fn halved(x: &Block, spare: Option<Block>) -> Result<Block> {
+    let columns = halved_width(x.columns);
+    let spare = spare.filter(|spare| (spare.rows, spare.columns) == (x.rows, columns));
+    let mut halved = spare.map_or_else(|| Block::zeros(x.rows, columns), Ok)?;
+    halved.update(|row, out| halve(x.padded_row(row), out));
+    Ok(halved)
+}
+
+/// Which vector of a row of the product the kernel's `sum` is. Those of a halved line alternate between two lines.
+#[inline(always)]
+fn vector_of<S: Simd, const HALVED: bool>(sum: usize) -> usize {
+    let per_line = LINE / S::F32_LANES;
+    let line = sum / (2 * per_line) * 2 + sum % 2;
+    if HALVED { line * per_line + sum / 2 % per_line } else { sum }
 }
 
 struct Chunk<'a> {
@@ -126,8 +142,10 @@ impl Chunk<'_> {
     #[inline(always)]
     fn panels<S: Simd, const HALVED: bool>(mut self, simd: S) {
         let vectors = self.columns.len().div_ceil(S::F32_LANES);
-        for first in (0..vectors).step_by(PANEL) {
-            match vectors - first {
+        let is_needed = |&sum: &usize| vector_of::<S, HALVED>(sum) < vectors;
+        let sums = (0..2 * vectors).rfind(is_needed).map_or(0, |last| last + 1);
+        for first in (0..sums).step_by(PANEL) {
+            match sums - first {
                 1 => self.panel::<S, 1, HALVED>(simd, first),
                 2 => self.panel::<S, 2, HALVED>(simd, first),
                 3 => self.panel::<S, 3, HALVED>(simd, first),
@@ -140,7 +158,7 @@ impl Chunk<'_> {
         }
     }
 
-    /// Works out `N` vectors of each row, from vector `first` on.
+    /// Works out `N` sums of each row, from sum `first` on.
     #[inline(always)]
     fn panel<S: Simd, const N: usize, const HALVED: bool>(&mut self, simd: S, first: usize) {
         let lanes = S::F32_LANES;
@@ -187,7 +205,9 @@ impl Chunk<'_> {
             }
             let diagonal = self.factors.diagonal.map_or(0.0, |diagonal| diagonal.row(row)[0]);
             let keep = simd.splat_f32s(self.factors.beta - self.factors.alpha * diagonal);
-            for (out, sum) in out[self.columns.start / lanes + first..][..N].iter_mut().zip(sums) {
+            let out = &mut out[self.columns.start / lanes..self.columns.end.div_ceil(lanes)];
+            for (sum, at) in sums.into_iter().zip(first..) {
+                let Some(out) = out.get_mut(vector_of::<S, HALVED>(at)) else { continue };
                 let new = simd.mul_f32s(scale, sum);
                 *out = if reads_out { simd.mul_add_e_f32s(keep, *out, new) } else { new };
             }

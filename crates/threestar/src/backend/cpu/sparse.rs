@@ -300,6 +300,6 @@ impl Products for Cpu<'_> {
         out: &mut Block,
         factors: Factors<Block>,
     ) -> Result<()> {
-        self.product_into(matrix, x, out, 0, &factors)
+        self.whole_product(matrix, x, out, &factors)
     }
 }

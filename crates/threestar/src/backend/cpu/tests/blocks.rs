@@ -124,7 +124,8 @@ fn a_sample_estimates_the_weighted_third_moment() {
 
 #[test]
 fn a_rough_product_is_the_exact_one_to_eight_bits() {
-    for (cpu, columns) in backends().into_iter().flat_map(|cpu| [(cpu, 37), (cpu, 150)]) {
+    for (cpu, columns) in backends().into_iter().flat_map(|cpu| [(cpu, 37), (cpu, 60), (cpu, 150)])
+    {
         let loaded = load(&cpu, &network(Kind::Graph, 45_000, 1));
         let (matrix, x) = (&loaded.adjacency, random(&cpu, 45_000, columns, 1).0);
         let mut rough = cpu.zeros(45_000, columns).unwrap();
