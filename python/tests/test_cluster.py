@@ -82,11 +82,11 @@ def test_partitions_are_read_as_one_table(client, graph, extra):
     edges = pd.concat([once, turned, more], ignore_index=True).astype({"similarity": float})
     edges = edges.assign(year=2020 + edges.index % 3).set_index("source")
     edges.to_parquet("parts", partition_cols=["year"])
-    expected = threestar.fit(edges, k=4)
+    expected = threestar.fit(edges, **BRIEF)
     assert threestar.inspect("parts")["cleaning"] == expected.summary["cleaning"]
     assert expected.summary["cleaning"]["mirrored"] == (not extra)
     for data in (str(Path("parts").resolve()), dd.from_pandas(edges, npartitions=3)):
-        found = threestar.fit(data, k=4, client=client)
+        found = threestar.fit(data, client=client, **BRIEF)
         assert_same(found, expected)
         assert found.table("nodes")["strength"] == pytest.approx(
             expected.table("nodes")["strength"], rel=0.05
