@@ -136,6 +136,7 @@ def test_any_budget_and_order_of_threads_gives_the_cpus_shares(on_gpu, command, 
     whole = on_gpu(f"{fit} -o whole")[1]
     assert threestar.evaluate("whole", "cpu")["error"] < 0.01
     assert threestar.load("whole").summary["device"] == "cuda"
+    assert whole["reads"] < 100, "each one makes the host wait for the device"
 
     cut = on_gpu(f"{fit} --device-memory 2500kB -o cut", seed=7)[1]
     assert cut["peak"] <= 2_500_000 < whole["peak"] / 2
