@@ -68,7 +68,8 @@ def test_a_frame_gives_the_answer_of_one_machine(client, kind):
     frame = dd.from_pandas(
         edges.sample(frac=1, random_state=0).reset_index(drop=True), npartitions=7
     )
-    assert_same(threestar.fit(frame, kind=kind, client=client), threestar.fit(edges, kind=kind))
+    options = {} if kind == "graph" else {"kind": kind, **BRIEF}
+    assert_same(threestar.fit(frame, client=client, **options), threestar.fit(edges, **options))
 
 
 @pytest.mark.filterwarnings("ignore::threestar.InputWarning")
