@@ -83,6 +83,8 @@ def test_partitions_are_read_as_one_table(client, graph, extra):
     edges = pd.concat([once, turned, more], ignore_index=True).astype({"similarity": float})
     edges = edges.assign(year=2020 + edges.index % 3).set_index("source")
     edges.to_parquet("parts", partition_cols=["year"])
+    Path("parts/_temporary").mkdir()
+    edges.to_parquet("parts/_temporary/part-0.parquet")
     expected = threestar.fit(edges, **BRIEF)
     assert threestar.inspect("parts")["cleaning"] == expected.summary["cleaning"]
     assert expected.summary["cleaning"]["mirrored"] == (not extra)
